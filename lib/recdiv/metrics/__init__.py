@@ -1,0 +1,1 @@
+"""What the papers measure, one function an equation."""

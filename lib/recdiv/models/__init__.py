@@ -1,0 +1,1 @@
+"""Recommenders. Each scores a block of users against all items."""

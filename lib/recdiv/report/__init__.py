@@ -1,0 +1,1 @@
+"""What a notebook shows: prose, source, tables and figures."""

@@ -1,0 +1,1 @@
+"""Experiments: splits, protocols, statistics, claims and the result cache."""
