@@ -1,0 +1,51 @@
+"""Steps 2 to 4: a Markov chain over a cluster's histories, which gives side a."""
+
+import numpy as np
+from numba import njit
+
+from recdiv.arrays import FloatArray, IntArray, random_stream
+from recdiv.data.dataset import Dataset
+from recdiv.errors import UnsuitableData
+
+Chain = tuple[IntArray, IntArray, FloatArray]
+
+
+def in_time_order(data: Dataset, seed: int) -> IntArray:
+    """The rated items, user by user and earliest first. Equal times fall in a seeded order."""
+    if data.timestamp is None:
+        raise UnsuitableData(f"Triangle orders histories by time: {data.name} has no timestamps")
+    chance = random_stream(seed, "equal times").permutation(len(data))
+    return data.item[chance[np.lexsort((data.timestamp[chance], data.user[chance]))]]
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def transitions(history: IntArray, starts: IntArray, members: IntArray, n_items: int) -> Chain:
+    """P(x, y) = count(x then y) / count(x) in the members' histories (step 3; our reconstruction).
+
+    User u's items are history[starts[u]:starts[u + 1]]. The result lists every move from an x to
+    a y with its share, 1 / count(x); the shares of equal moves add up to P(x, y).
+    """
+    count, size = np.zeros(n_items), 0
+    for user in members:
+        for item in history[starts[user] : starts[user + 1]]:
+            count[item] += 1
+            size += 1
+    x, y, share = np.empty(size, np.uint32), np.empty(size, np.uint32), np.empty(size)
+    move = 0
+    for user in members:
+        for now in range(starts[user], starts[user + 1] - 1):
+            x[move], y[move], share[move] = history[now], history[now + 1], 1 / count[history[now]]
+            move += 1
+    return x[:move], y[:move], share[:move]
+
+
+@njit(cache=True, nogil=True)
+def walk(ratings: FloatArray, chain: Chain, steps: int) -> FloatArray:
+    """Side a: the user's ratings times P to the power `steps` (step 4; our reconstruction)."""
+    x, y, share = chain
+    weight = ratings
+    for _ in range(steps):
+        before, weight = weight, np.zeros(len(weight))
+        for move in range(len(x)):
+            weight[y[move]] += before[x[move]] * share[move]
+    return weight
