@@ -1,0 +1,205 @@
+"""User-based collaborative filtering, and the two models that change only who counts as similar."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Self
+
+import numpy as np
+
+from recdiv.arrays import FloatArray, IntArray, divide, random_stream
+from recdiv.blocks import product
+from recdiv.data.dataset import Dataset
+from recdiv.errors import check_choice, check_number
+from recdiv.metrics.diversity import ITEM_SIMILARITIES, past_diversity
+from recdiv.metrics.exposure import novelty_taste
+from recdiv.models.base import Model
+from recdiv.models.neighbours import (
+    NearestVoters,
+    Votes,
+    nearest_first,
+    pearson,
+    pearson_on_common_means,
+)
+
+ROUNDING = 1e-6  # what single precision can leave of similarities that cancel exactly
+CONTROLS = (None, "shuffled", "constant")
+
+
+def vote_sums(by_item: Votes, similarity: FloatArray, absolute: bool) -> tuple[FloatArray, ...]:
+    """The numerator and denominator of Eq. 2, for every item (rows) and user of a block."""
+    numerator = product(by_item.deviation, similarity)
+    denominator = product(by_item.rated, np.abs(similarity) if absolute else similarity)
+    return numerator, denominator
+
+
+def predicted_rating(mean: FloatArray, numerator: FloatArray, denominator: FloatArray) -> FloatArray:
+    """The mean, moved by the voters' weighted deviations (Eq. 2); unmoved if the weights sum to 0."""
+    return mean + divide(numerator, denominator * (np.abs(denominator) > ROUNDING))
+
+
+def taste_similarity(taste: FloatArray, block: IntArray) -> FloatArray:
+    """One minus the gap between two users' diversities (Eq. 7): every user against a block."""
+    return 1 - np.abs(taste[:, None] - taste[block])
+
+
+def blend(alpha: float, by_diversity: FloatArray, by_ratings: FloatArray) -> FloatArray:
+    """The total similarity (Eq. 8)."""
+    return alpha * by_diversity + (1 - alpha) * by_ratings
+
+
+@dataclass
+class UBCF(Model):
+    """User-based collaborative filtering: Eqs. 1 and 2. The defaults are the equations as printed.
+
+    Args:
+        means: Eq. 1 centres on a user's "overall" mean, or on their mean over "common" items.
+        denominator: Eq. 2 divides by the "signed" sum of similarities, by the "absolute" sum, or
+            listens to "positive" neighbours only.
+        neighbours: how many users vote; None for all.
+        nearest: with `neighbours`, take the nearest "voters" of each item, or the nearest "users"
+            whatever they rated.
+    """
+
+    _: KW_ONLY
+    means: str = "overall"
+    denominator: str = "signed"
+    neighbours: int | None = None
+    nearest: str = "voters"
+
+    predicts_ratings = True
+
+    def __post_init__(self) -> None:
+        check_choice("means", self.means, ("overall", "common"))
+        check_choice("denominator", self.denominator, ("signed", "absolute", "positive"))
+        check_choice("nearest", self.nearest, ("voters", "users"))
+        if self.neighbours is not None:
+            check_number("neighbours", self.neighbours, 1, whole=True)
+
+    def fit(self, data: Dataset) -> Self:
+        self.by_user = Votes.around(data.user_mean[data.user], data)
+        self.by_item = self.by_user.transposed()
+        order = random_stream(self.seed, "neighbour ties").permutation(data.n_users)
+        self.user_tie_order = order.astype(np.uint32)
+        if self.neighbours:
+            self.voters = NearestVoters(self.by_user.deviation, self.neighbours)
+        return self
+
+    def similarity(self, users: IntArray) -> FloatArray:
+        """Every user (rows) against each of `users` (columns)."""
+        correlation = pearson if self.means == "overall" else pearson_on_common_means
+        return correlation(self.by_user, users)
+
+    def sums(self, users: IntArray) -> tuple[FloatArray, ...]:
+        """Eq. 2's numerator and denominator under this model's reading: each items x users."""
+        similarity, absolute = self.similarity(users), self.denominator == "absolute"
+        if self.denominator == "positive":
+            similarity = np.maximum(similarity, 0)
+        themselves = users, np.arange(len(users))
+        if self.neighbours is None:
+            similarity[themselves] = 0
+            return vote_sums(self.by_item, similarity, absolute)
+        similarity[themselves] = -np.inf
+        order, weight = nearest_first(similarity.T, self.user_tie_order)
+        weight[:, -1] = 0  # the user, who has no vote
+        if self.nearest == "users":
+            weight[:, self.neighbours :] = 0
+        return tuple(total.T for total in self.voters.sums(order, weight, absolute))
+
+    def score(self, users: IntArray) -> FloatArray:
+        return predicted_rating(self.data.user_mean[users].astype(np.float32), *self.sums(users)).T
+
+
+@dataclass
+class PCF(UBCF):
+    """Personal collaborative filtering: UBCF with Eq. 8's similarity. It takes UBCF's settings too.
+
+    Args:
+        alpha: the weight of the diversity similarity.
+        item_similarity: Eq. 3 as printed, "matching", or "jaccard".
+        control: "shuffled" deals the diversities out to the wrong users; "constant" replaces
+            Eq. 7 by its mean.
+        novelty: the weight of a third similarity, on taste for novelty, against the other two.
+        novelty_control: as `control`, for that third similarity.
+    """
+
+    alpha: float = 0.2
+    _: KW_ONLY
+    item_similarity: str = "matching"
+    control: str | None = None
+    novelty: float = 0.0
+    novelty_control: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_number("alpha", self.alpha, 0, 1)
+        check_number("novelty", self.novelty, 0, 1)
+        check_choice("item_similarity", self.item_similarity, ITEM_SIMILARITIES)
+        check_choice("control", self.control, CONTROLS)
+        check_choice("novelty_control", self.novelty_control, CONTROLS)
+        self.alpha, self.novelty = float(self.alpha), float(self.novelty)
+
+    def fit(self, data: Dataset) -> Self:
+        super().fit(data)
+        self.by_diversity = Taste(past_diversity(data, self.item_similarity), self.control, self.seed)
+        if self.novelty:
+            self.by_novelty = Taste(novelty_taste(data), self.novelty_control, self.seed)
+        return self
+
+    def similarity(self, users: IntArray) -> FloatArray:
+        total = blend(self.alpha, self.by_diversity.similarity(users), super().similarity(users))
+        if self.novelty:
+            total = blend(self.novelty, self.by_novelty.similarity(users), total)
+        return total
+
+
+class Taste:
+    """One number a user, compared by Eq. 7; or a control that has its size but not its meaning."""
+
+    def __init__(self, values: FloatArray, control: str | None, seed: int) -> None:
+        self.values, self.control = _fill_gaps(values).astype(np.float32), control
+        if control == "shuffled":
+            self.values = random_stream(seed, "control").permutation(self.values)
+        # The mean gap over all ordered pairs, from the sorted values.
+        n = len(values)
+        self.mean = 1 - 2 * np.sum((2 * np.arange(n) - n + 1) * np.sort(self.values)) / n**2
+
+    def similarity(self, users: IntArray) -> FloatArray:
+        if self.control == "constant":
+            return np.full((len(self.values), len(users)), self.mean, np.float32)
+        return taste_similarity(self.values, users)
+
+
+@dataclass
+class DivClust(UBCF):
+    """UBCF inside segments of users, found by k-means on their diversity (Eskandanian et al. 2017).
+
+    Args:
+        segments: how many segments.
+        item_similarity: as in PCF.
+    """
+
+    segments: int = 2
+    _: KW_ONLY
+    item_similarity: str = "matching"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_number("segments", self.segments, 1, whole=True)
+        check_choice("item_similarity", self.item_similarity, ITEM_SIMILARITIES)
+
+    def fit(self, data: Dataset) -> Self:
+        from scipy.cluster.vq import kmeans, vq  # slow to import, and needed only here
+
+        super().fit(data)
+        diversity = _fill_gaps(past_diversity(data, self.item_similarity))[:, None]
+        start = np.quantile(diversity, (np.arange(self.segments) + 0.5) / self.segments, axis=0)
+        self.segment = vq(diversity, kmeans(diversity, start, thresh=1e-12)[0])[0]
+        return self
+
+    def similarity(self, users: IntArray) -> FloatArray:
+        return super().similarity(users) * (self.segment[:, None] == self.segment[users])
+
+
+def _fill_gaps(values: FloatArray) -> FloatArray:
+    """A user with no history is taken to be average."""
+    known = ~np.isnan(values)
+    return np.where(known, values, values[known].mean() if known.any() else 0)
