@@ -49,11 +49,9 @@ def closed_side(a: FloatArray, b: FloatArray, c: FloatArray) -> FloatArray:
 def corrected_area(
     a: FloatArray, b: FloatArray, c: FloatArray, correction: str = "middle"
 ) -> FloatArray:
-    """An item's score (step 7; our reconstruction). It is 0 where the chain never arrives."""
-    if correction == "middle":
-        area = heron(a, b, closed_side(a, b, c)) / scale_factor(a, b, c)
-    elif correction == "absolute":
-        area = heron(a, b, c)
-    else:
-        area = heron(a, b, c) / scale_factor(a, b, c)
-    return np.where(a > 0, area, 0.0)
+    """The area that items are ranked by (step 7; our reconstruction)."""
+    if correction == "absolute":
+        return heron(a, b, c)
+    if correction == "absolute-divided":
+        return heron(a, b, c) / scale_factor(a, b, c)
+    return heron(a, b, closed_side(a, b, c)) / scale_factor(a, b, c)

@@ -31,7 +31,7 @@ def spread_out(x: IntArray, y: IntArray, weight: IntArray, draws: FloatArray) ->
 @njit(cache=True, nogil=True, error_model="numpy")
 def lloyd(x: FloatArray, y: FloatArray, weight: IntArray, centres: FloatArray) -> IntArray:
     """Move `centres` until no point changes cluster, and return the clusters. `y` must ascend."""
-    label = np.zeros(len(x), np.int64)
+    label: IntArray = np.zeros(len(x), np.int64)
     sums = np.zeros((len(centres), 3))
     for turn in range(MAX_ROUNDS):
         nearest, settled = _nearest(x, y, centres, label), True

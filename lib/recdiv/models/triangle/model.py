@@ -28,6 +28,8 @@ class Triangle(Model):
     rescale: whether each side is first divided by its greatest length for that user.
     correction: where no triangle forms, the area with c at the "middle" of the lengths that
         close it, divided by x; Heron's with "absolute" factors; or "absolute-divided" by x.
+    keep_unreached: an item that the chain never reaches (a = 0) scores 0, unless this lets it
+        keep the area that absolute factors give it.
     """
 
     third: str | tuple[str, str] | None = "genre"
@@ -36,6 +38,7 @@ class Triangle(Model):
     join: str = "nearest"
     rescale: bool = False
     correction: str = "middle"
+    keep_unreached: bool = False
 
     def __post_init__(self) -> None:
         third: Any = self.third
@@ -48,6 +51,7 @@ class Triangle(Model):
         check_choice("join", self.join, clusters.JOINS)
         check_choice("rescale", self.rescale, (False, True))
         check_choice("correction", self.correction, area.CORRECTIONS)
+        check_choice("keep_unreached", self.keep_unreached, (False, True))
 
     @property
     def dimensions(self) -> tuple[str, ...]:
@@ -69,8 +73,7 @@ class Triangle(Model):
         scores = np.zeros_like(walked)
         for name in self.dimensions:
             for row, (a, b, c) in enumerate(zip(*self._sides(users, walked, name), strict=True)):
-                at = np.flatnonzero(a > 0)  # most items are never reached
-                scores[row, at] += area.corrected_area(a[at], b[at], c[at], self.correction)
+                scores[row] += self._area(a, b, c)
         return scores
 
     def sides(self, users: IntArray, third: str | None = None) -> tuple[FloatArray, ...]:
@@ -89,8 +92,8 @@ class Triangle(Model):
         return pd.DataFrame({"item": self.data.items, "a": a, "b": b, "c": c}).assign(
             forms=area.forms_triangle(a, b, c),
             x=area.scale_factor(a, b, c),
-            raw_area=area.corrected_area(a, b, c, "absolute"),
-            area=area.corrected_area(a, b, c, self.correction),
+            raw_area=area.heron(a, b, c),
+            area=self._area(a, b, c),
             seen=self.data.seen[target].toarray()[0] > 0,
         )
 
@@ -146,3 +149,8 @@ class Triangle(Model):
         if self.rescale:
             a, b, c = map(sides.to_unit_range, (a, b, c))
         return a, np.broadcast_to(b, a.shape), c
+
+    def _area(self, a: FloatArray, b: FloatArray, c: FloatArray) -> FloatArray:
+        areas, at = np.zeros(len(a)), np.flatnonzero((a > 0) | self.keep_unreached)
+        areas[at] = area.corrected_area(a[at], b[at], c[at], self.correction)
+        return areas
