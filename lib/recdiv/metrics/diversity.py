@@ -3,9 +3,10 @@
 import numpy as np
 
 from recdiv.arrays import NO_ITEM, BoolArray, FloatArray, IntArray, Sparse, divide
-from recdiv.blocks import columns, map_blocks, product
+from recdiv.blocks import map_blocks
 from recdiv.data.dataset import Dataset
 from recdiv.metrics.mean import Mean
+from recdiv.products import columns, product
 
 ITEM_SIMILARITIES = ("matching", "jaccard")
 

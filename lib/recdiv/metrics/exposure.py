@@ -3,10 +3,11 @@
 import numpy as np
 
 from recdiv.arrays import NO_ITEM, FloatArray, IntArray, divide
-from recdiv.blocks import columns, map_blocks, product
+from recdiv.blocks import map_blocks
 from recdiv.data.dataset import Dataset
 from recdiv.metrics.diversity import membership
 from recdiv.metrics.mean import Mean
+from recdiv.products import columns, product
 
 
 def times_listed(lists: IntArray, n_items: int) -> IntArray:

@@ -6,10 +6,10 @@ from typing import ClassVar, Self
 import numpy as np
 
 from recdiv.arrays import FloatArray, IntArray, divide
-from recdiv.blocks import columns, product
 from recdiv.data.dataset import Dataset
 from recdiv.errors import check_number
 from recdiv.models.base import Model
+from recdiv.products import columns, product
 
 
 class Diffusion(Model):

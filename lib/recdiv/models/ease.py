@@ -6,10 +6,11 @@ from typing import Self
 import numpy as np
 
 from recdiv.arrays import FloatArray, IntArray, Sparse
-from recdiv.blocks import columns, map_blocks, product, require_memory, serial_blas
+from recdiv.blocks import map_blocks, require_memory, serial_blas
 from recdiv.data.dataset import Dataset
 from recdiv.errors import RecdivError, check_number
 from recdiv.models.base import Model
+from recdiv.products import aligned_zeros, columns, product
 
 
 @dataclass
@@ -21,6 +22,8 @@ class EASE(Model):
     """
 
     l2: float = 500.0
+
+    block_size = 256  # each block reads the whole inverse
 
     def __post_init__(self) -> None:
         check_number("l2", self.l2, 1e-3)
@@ -42,32 +45,33 @@ class EASE(Model):
 
     def _leverage(self, items: IntArray) -> FloatArray:
         audience = self.by_item[items]
-        return (product(audience, self.inverse) * audience.toarray()).sum(axis=1)
+        return audience.multiply(product(audience, self.inverse)[:, : self.data.n_users]).sum(
+            axis=1
+        )
 
     def score(self, users: IntArray) -> FloatArray:
         own = self.x[users]
         if self.through_users:
-            xp = product(self.by_item, self.inverse[users].T).T
+            xp = product(self.by_item, self.inverse[users, : self.data.n_users].T).T
         else:
-            xp = product(own, self.inverse)
+            xp = product(own, self.inverse)[:, : self.data.n_items]
         return own.toarray() - xp / self.diagonal
 
 
 def ridge_inverse(rows: Sparse, l2: float) -> FloatArray:
-    """(rows rows' + l2 I)^-1."""
+    """(rows rows' + l2 I)^-1, with columns of zeros after it so that `product` need not copy it."""
     n = rows.shape[0]
-    gram = np.empty((n, n), np.float32)
+    result = aligned_zeros(n, n)
+    gram = result[:, :n]
 
     def fill(block: IntArray) -> None:
-        first, end = block[0], block[-1] + 1
-        gram[:end, first:end] = product(rows[:end], columns(rows, block))
-        gram[first:end, :first] = gram[:first, first:end].T
+        gram[:, block[0] : block[-1] + 1] = product(rows, columns(rows, block))
 
     map_blocks(fill, np.arange(n))
     gram[np.diag_indices(n)] += l2
     with serial_blas():
         _invert(gram)
-    return gram
+    return result
 
 
 def _invert(matrix: FloatArray) -> None:

@@ -7,8 +7,8 @@ import numpy as np
 from numba import njit
 
 from recdiv.arrays import FloatArray, IntArray, Sparse, divide
-from recdiv.blocks import columns, product
 from recdiv.data.dataset import Dataset
+from recdiv.products import columns, product
 
 
 @dataclass

@@ -9,7 +9,6 @@ import numpy as np
 from numba import njit
 
 from recdiv.arrays import NO_ITEM, BoolArray, FloatArray, IntArray, divide
-from recdiv.blocks import product
 from recdiv.data.dataset import Dataset
 from recdiv.errors import RecdivError, check_choice, check_number
 from recdiv.metrics.diversity import (
@@ -21,6 +20,7 @@ from recdiv.metrics.diversity import (
 )
 from recdiv.models.base import Model
 from recdiv.models.ease import EASE
+from recdiv.products import product
 
 
 @dataclass

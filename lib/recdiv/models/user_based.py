@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 
 from recdiv.arrays import FloatArray, IntArray, divide, random_stream
-from recdiv.blocks import product
 from recdiv.data.dataset import Dataset
 from recdiv.errors import check_choice, check_number
 from recdiv.metrics.diversity import ITEM_SIMILARITIES, past_diversity
@@ -19,6 +18,7 @@ from recdiv.models.neighbours import (
     pearson,
     pearson_on_common_means,
 )
+from recdiv.products import product
 
 ROUNDING = 1e-6  # what single precision can leave of similarities that cancel exactly
 CONTROLS = (None, "shuffled", "constant")
@@ -31,7 +31,9 @@ def vote_sums(by_item: Votes, similarity: FloatArray, absolute: bool) -> tuple[F
     return numerator, denominator
 
 
-def predicted_rating(mean: FloatArray, numerator: FloatArray, denominator: FloatArray) -> FloatArray:
+def predicted_rating(
+    mean: FloatArray, numerator: FloatArray, denominator: FloatArray
+) -> FloatArray:
     """The mean, moved by the voters' weighted deviations (Eq. 2); unmoved if the weights sum to 0."""
     return mean + divide(numerator, denominator * (np.abs(denominator) > ROUNDING))
 
@@ -139,7 +141,9 @@ class PCF(UBCF):
 
     def fit(self, data: Dataset) -> Self:
         super().fit(data)
-        self.by_diversity = Taste(past_diversity(data, self.item_similarity), self.control, self.seed)
+        self.by_diversity = Taste(
+            past_diversity(data, self.item_similarity), self.control, self.seed
+        )
         if self.novelty:
             self.by_novelty = Taste(novelty_taste(data), self.novelty_control, self.seed)
         return self
