@@ -1,0 +1,108 @@
+"""Reading ids, ratings and categories from a table's cells, each distinct value once."""
+
+import ast
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from recdiv.arrays import BoolArray, FloatArray, IntArray
+from recdiv.data.options import spelt
+from recdiv.data.sources import check_limit
+from recdiv.data.tables import Table
+
+WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,18})(?:\.0+)?")  # spreadsheets and pandas write 7 as 7.0
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
+NO_CATEGORY = {"", "(no genres listed)", "na", "n/a", "nan", "null", r"\n"}
+
+
+def as_text(cell: Any) -> str:
+    if not isinstance(cell, str):
+        if pd.api.types.is_list_like(cell):
+            return "|".join(sorted(map(as_text, cell)))
+        cell = "" if pd.isna(cell) else str(cell)
+    return " ".join(unicodedata.normalize("NFC", cell).split())
+
+
+def distinct(cells: pd.Series) -> tuple[IntArray, list[str]]:
+    """A column's distinct values as text, and the position among them of each row's."""
+    codes, values = pd.factorize(cells, use_na_sentinel=False)
+    return codes, [as_text(value) for value in values.tolist()]
+
+
+def matching(pattern: str | re.Pattern[str], texts: Iterable[str]) -> BoolArray:
+    matches = re.compile(pattern).fullmatch
+    return np.array([matches(text) is not None for text in texts], bool)
+
+
+def as_integer(text: str) -> int | str:
+    """The number that an id spells exactly, or else the text: 007 is not 7."""
+    whole = WHOLE.fullmatch(text)
+    return int(whole[1]) if whole and abs(int(whole[1])) < 2**63 else text
+
+
+def read_ids(table: Table, column: str) -> tuple[IntArray, list[str]]:
+    codes, texts = distinct(table[column])
+    check_limit(table.label, len(texts), f"{column}s")
+    for pattern, problem in [
+        ("", "is empty"),
+        (r"\d[.,]\d+[Ee]\+\d+", "has lost digits to a spreadsheet; export the column as text"),
+    ]:
+        table.refuse(matching(pattern, texts)[codes], column, problem)
+    return codes, texts
+
+
+def typed_ids(texts: list[str]) -> pd.Index:
+    """Integers if every id is one; otherwise text."""
+    numbers = [as_integer(text) for text in texts]
+    return pd.Index(numbers if all(isinstance(number, int) for number in numbers) else texts)
+
+
+def read_ratings(table: Table) -> FloatArray:
+    cells = table["rating"]
+    if cells.dtype.kind in "iuf":
+        rating = cells.to_numpy(float, na_value=np.nan)
+    else:
+        codes, texts = distinct(cells)
+        texts = [text.replace("−", "-") for text in texts]
+        grouped = matching(r"-?[1-9]\d{0,2},\d{3}", texts)
+        if not matching(r".*,.*", texts)[~grouped].any():
+            problem = "could hold a decimal comma or a thousands comma; write it with no comma"
+            table.refuse(grouped[codes], "rating", problem)
+        numbers = [text.replace(",", ".") if NUMBER.fullmatch(text) else "nan" for text in texts]
+        rating = np.array([float(number) for number in numbers])[codes]
+    table.refuse(~np.isfinite(rating), "rating", "is not a number")
+    return rating + 0.0  # -0.0 would change the checksum
+
+
+def read_genres(table: Table, separator: str | None) -> list[list[str]]:
+    """Each row's categories, in one spelling and in alphabetical order."""
+    texts = [as_text(_unlisted(cell)) for cell in table["genres"]]
+    listed = any("|" in text for text in texts)
+    for mark in ";," if separator is None and not listed else "":
+        problem = (
+            f"could be one category or several: split it with {spelt('genre_separator', mark)}, "
+            f"or keep it whole with {spelt('genre_separator', '|')}"
+        )
+        table.refuse([mark in text for text in texts], "genres", problem)
+    rows = [{name.strip() for name in t.replace(separator or "|", "|").split("|")} for t in texts]
+    uses = Counter(name for row in rows for name in row if name.casefold() not in NO_CATEGORY)
+    # "Drama" beats "drama" and "DRAMA"; after that the commoner spelling wins.
+    ranked = sorted(uses, key=lambda n: (n[0].isupper() and not n.isupper(), uses[n], n))
+    spelling = {name.casefold(): name for name in ranked}
+    check_limit(table.label, len(spelling), "categories")
+    keys = ({name.casefold() for name in row} - NO_CATEGORY for row in rows)
+    return [[spelling[key] for key in sorted(row)] for row in keys]
+
+
+def _unlisted(cell: Any) -> Any:
+    """pandas saves a column of lists as text such as "['Action', 'Drama']"."""
+    if isinstance(cell, str) and re.fullmatch(r"""\[(['"].*['"])?\]""", cell.strip()):
+        with suppress(SyntaxError, ValueError):
+            return ast.literal_eval(cell.strip())
+    return cell
