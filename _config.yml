@@ -1,0 +1,47 @@
+title: Diversity in recommendation
+author: The recdiv authors
+copyright: "2027"
+only_build_toc_files: true
+exclude_patterns: [".*", _build, benchmarks, course, dist, lib, tests]
+
+# `recdiv build` and `make paper` execute the notebooks; Sphinx only shows their outputs.
+execute:
+  execute_notebooks: "off"
+
+parse:
+  myst_enable_extensions: [colon_fence, deflist, dollarmath]
+
+# recdiv.publish.extension fills in the address, and the launch buttons, when it knows them.
+repository:
+  url: ""
+
+latex:
+  use_jupyterbook_latex: false
+
+sphinx:
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx-mathjax-offline
+    - recdiv.publish.extension
+  recursive_update: true
+  config:
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    default_role: literal
+    html_css_files: [book.css]
+    html_favicon: book/_static/icon.svg
+    html_static_path: [book/_static]
+    html_theme_options:
+      # The default search button here takes the place of the phone's menu button.
+      navbar_persistent: []
+      pygments_light_style: a11y-light
+      pygments_dark_style: github-dark
+      use_fullscreen_button: false
+    language: en
+    myst_dmath_double_inline: true
+    myst_heading_anchors: 3
+    nb_merge_streams: true
+    nb_render_markdown_format: myst
+    # Titles and options keep their quotes and dashes, as in JupyterLab.
+    smartquotes: false

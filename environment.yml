@@ -1,0 +1,15 @@
+# For conda, and for Binder, which builds this file.
+name: recdiv
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - jupyterlab>=4
+  - numba>=0.60
+  - pandas>=2.2
+  - scipy>=1.13
+  - seaborn>=0.13
+  - pip
+  - pip:
+      - -e .
