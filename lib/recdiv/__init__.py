@@ -1,9 +1,11 @@
 """Two papers on recommendation diversity, replicated."""
 
+import time
 from importlib import import_module
 from typing import Any
 
 __version__ = "0.1.0"
+IMPORTED_AT = time.time()  # lets the result cache notice an edit under a running kernel
 
 # Names load on first use, so that `recdiv --help` never waits for pandas or Numba.
 _EXPORTS = {

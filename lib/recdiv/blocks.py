@@ -2,8 +2,10 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
@@ -14,17 +16,27 @@ from tqdm import tqdm
 
 from recdiv.arrays import IntArray
 from recdiv.errors import UnsuitableData, check_number
-from recdiv.products import LANES, columns, product  # noqa: F401
+from recdiv.products import LANES
 
 T = TypeVar("T")
 
 BLOCK_SIZE = LANES
+_threads: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
 def thread_count() -> int:
     asked = os.environ.get("RECDIV_THREADS") or str(joblib.cpu_count())
     check_number("RECDIV_THREADS", int(asked) if asked.isdigit() else asked, 1, whole=True)
     return int(asked)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    token = _threads.set(1)
+    try:
+        yield
+    finally:
+        _threads.reset(token)
 
 
 def progress(steps: Any, total: int, label: str) -> Any:
@@ -48,7 +60,7 @@ def serial_blas() -> Any:
 def map_blocks(work: Callable[[IntArray], T], rows: IntArray, size: int = BLOCK_SIZE) -> list[T]:
     """`work` applied to each block of `rows`, in order. Blocks never depend on the thread count."""
     blocks = [rows[start : start + size] for start in range(0, max(len(rows), 1), size)]
-    with serial_blas(), ThreadPoolExecutor(thread_count()) as pool:
+    with serial_blas(), ThreadPoolExecutor(_threads.get() or thread_count()) as pool:
         return list(progress(pool.map(work, blocks), len(blocks), "blocks"))
 
 

@@ -204,11 +204,11 @@ def test_an_item_with_no_genre_is_scored_as_one_in_a_genre_of_its_own():
 def test_equal_times_fall_in_a_seeded_order_that_ignores_ids():
     data = made_up.dataset(users=100)
     data = replace(data, timestamp=np.zeros(len(data), np.int64))
-    history = chain.in_time_order(data, 0)
+    history = data.item[data.time_order(0)]
     np.testing.assert_array_equal(history[np.lexsort((history, data.user))], data.item)
     assert 0.45 < np.mean(np.diff(history)[np.diff(data.user) == 0] > 0) < 0.55
-    np.testing.assert_array_equal(history, chain.in_time_order(data, 0))
-    assert (history != chain.in_time_order(data, 1)).any()
+    np.testing.assert_array_equal(history, data.item[data.time_order(0)])
+    assert (history != data.item[data.time_order(1)]).any()
 
 
 def test_results_ignore_row_order_blocks_and_threads(monkeypatch):

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from recdiv.arrays import BoolArray, FloatArray, IntArray, Sparse, divide
-from recdiv.errors import RecdivError
+from recdiv.arrays import BoolArray, FloatArray, IntArray, Sparse, divide, random_stream
+from recdiv.errors import RecdivError, UnsuitableData
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,6 +49,9 @@ class Dataset:
     def __repr__(self) -> str:
         sizes = f"{len(self):,} ratings, {self.n_users:,} users, {self.n_items:,} items"
         return f"Dataset({self.name!r}: {sizes})"
+
+    def __deepcopy__(self, memo: object) -> "Dataset":
+        return self  # it never changes, so copies of a fitted model can share it
 
     def __getstate__(self) -> dict[str, Any]:
         # Derived matrices are quicker to rebuild than to send to a worker.
@@ -117,14 +120,14 @@ class Dataset:
             timestamp=None if self.timestamp is None else self.timestamp[keep],
         )
 
+    def is_link(self, min_rating: float | None = None) -> BoolArray:
+        return (self.rating >= (self.threshold if min_rating is None else min_rating)) | self.clicks
+
     def links(self, min_rating: float | None = None) -> "Dataset":
         """The ratings of at least `min_rating`, and only the users and items that have one."""
-        min_rating = self.threshold if min_rating is None else min_rating
-        kept = self.subset((self.rating >= min_rating) | self.clicks)
+        kept = self.subset(self.is_link(min_rating))
         if not len(kept):
-            raise RecdivError(
-                f"no rating in {self.name} reaches {min_rating:g}: there are no links"
-            )
+            raise RecdivError(f"no rating in {self.name} reaches the threshold for a link")
         users, items = kept.user_degree > 0, kept.item_degree > 0
         return replace(
             kept,
@@ -135,6 +138,15 @@ class Dataset:
             catalogue=self.catalogue[items],
             genres=self.genres[items],
         )
+
+    def time_order(self, seed: int) -> IntArray:
+        """The ratings' positions, user by user and earliest first; equal times in seeded order."""
+        if self.timestamp is None:
+            raise UnsuitableData(
+                f"Triangle and the temporal split order histories by time: {self.name} has no timestamps"
+            )
+        chance = random_stream(seed, "equal times").permutation(len(self))
+        return chance[np.lexsort((self.timestamp[chance], self.user[chance]))]
 
     def user_positions(self, ids: Iterable[Any]) -> IntArray:
         return _positions(self.users, ids, "user")

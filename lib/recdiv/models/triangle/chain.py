@@ -3,19 +3,9 @@
 import numpy as np
 from numba import njit
 
-from recdiv.arrays import FloatArray, IntArray, random_stream
-from recdiv.data.dataset import Dataset
-from recdiv.errors import UnsuitableData
+from recdiv.arrays import FloatArray, IntArray
 
 Chain = tuple[IntArray, IntArray, FloatArray]
-
-
-def in_time_order(data: Dataset, seed: int) -> IntArray:
-    """The rated items, user by user and earliest first. Equal times fall in a seeded order."""
-    if data.timestamp is None:
-        raise UnsuitableData(f"Triangle orders histories by time: {data.name} has no timestamps")
-    chance = random_stream(seed, "equal times").permutation(len(data))
-    return data.item[chance[np.lexsort((data.timestamp[chance], data.user[chance]))]]
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from recdiv.arrays import FloatArray, IntArray, random_stream
-from recdiv.blocks import columns, product
 from recdiv.data.dataset import Dataset
 from recdiv.errors import RecdivError, check_choice, check_number
 from recdiv.models.base import Model
 from recdiv.models.triangle import area, chain, clusters, sides
+from recdiv.products import columns, product
 
 
 @dataclass
@@ -20,16 +20,17 @@ class Triangle(Model):
 
     Its sides join user and item (a), item and category (b), and user and category (c).
 
-    third: "genre", "decade" or a column of the catalogue; two of them, whose areas are summed;
-        or None, to rank by side a alone.
-    steps: how far the Markov chain is walked.
-    n_clusters: k; by default the number of distinct overlaps with the target.
-    join: the target joins the "nearest" cluster of the others, or is clustered "together".
-    rescale: whether each side is first divided by its greatest length for that user.
-    correction: where no triangle forms, the area with c at the "middle" of the lengths that
-        close it, divided by x; Heron's with "absolute" factors; or "absolute-divided" by x.
-    keep_unreached: an item that the chain never reaches (a = 0) scores 0, unless this lets it
-        keep the area that absolute factors give it.
+    Args:
+        third: "genre", "decade" or a column of the catalogue; two of them, whose areas are summed;
+            or None, to rank by side a alone.
+        steps: how far the Markov chain is walked.
+        n_clusters: k; by default the number of distinct overlaps with the target.
+        join: the target joins the "nearest" cluster of the others, or is clustered "together".
+        rescale: whether each side is first divided by its greatest length for that user.
+        correction: where no triangle forms, the area with c at the "middle" of the lengths that
+            close it, divided by x; Heron's with "absolute" factors; or "absolute-divided" by x.
+        keep_unreached: an item that the chain never reaches (a = 0) scores 0, unless this lets it
+            keep the area that absolute factors give it.
     """
 
     third: str | tuple[str, str] | None = "genre"
@@ -59,7 +60,7 @@ class Triangle(Model):
 
     def fit(self, data: Dataset) -> Self:
         self._categories = {name: sides.item_categories(data, name) for name in self.dimensions}
-        self._history = chain.in_time_order(data, self.seed)
+        self._history = data.item[data.time_order(self.seed)]
         self._ratings = data.positive_rating
         self._rating_sum: Any = np.bincount(data.item, self._ratings, data.n_items)
         self._active = np.flatnonzero(data.user_degree)

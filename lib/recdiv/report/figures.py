@@ -1,0 +1,127 @@
+"""The book's look, and the plots that several chapters share. Importing this sets the theme."""
+
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from recdiv.report.show import VERDICT_TINTS
+from recdiv.study.measures import METRICS
+from recdiv.study.results import Results
+
+INK, GREY, LIGHT = "#222222", "#777777", "#bbbbbb"
+# From the colour-blind-safe sets of Okabe and Ito, and of Paul Tol. Plots name their models too.
+COLOURS = {
+    "PCF": "#D55E00",
+    "UBCF": "#0072B2",
+    "IICF": "#009E73",
+    "Div-Clust": "#CC79A7",
+    "SVD": "#E69F00",
+    "TR": "#AA3377",
+    "GR": "#777777",
+    "UCF": "#56B4E9",
+    "ICF": "#44AA99",
+    "MD": "#332288",
+    "HC": "#EE6677",
+    "CosRA": "#999933",
+    "Hybrid": "#6699CC",
+    "Random": "#AAAAAA",
+    "EASE": "#222222",
+    "Matched": "#117733",
+    "MMR": "#DDAA33",
+    "Calibrated": "#882255",
+}
+VERDICT_COLOURS = {
+    verdict: "#" + bytes(map(int, tint.split(","))).hex() for verdict, tint in VERDICT_TINTS.items()
+}
+
+sns.set_theme(
+    context="paper",
+    style="ticks",
+    font="DejaVu Sans",
+    rc={
+        "text.parse_math": False,  # a title with two dollar signs is not an equation
+        "figure.constrained_layout.use": True,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.edgecolor": GREY,
+        "axes.titlelocation": "left",
+        "axes.titleweight": "bold",
+        "axes.formatter.useoffset": False,
+        "xtick.color": GREY,
+        "ytick.color": GREY,
+        "xtick.labelcolor": INK,
+        "ytick.labelcolor": INK,
+        "grid.color": "#e8e8e8",
+        "legend.frameon": False,
+    },
+)
+# Users' titles may be in a script that the font lacks; a page should not fill with warnings.
+warnings.filterwarnings("ignore", "Glyph .* missing from")
+
+
+def colour(model: str) -> str:
+    """A model's colour in every figure. "PCF, shuffled" and the like take their model's."""
+    return COLOURS.get(model.split(",")[0], GREY)
+
+
+def axis_label(metric: str) -> str:
+    better = METRICS[metric].better
+    return METRICS[metric].label + (f" ({better} is better)" if better else "")
+
+
+def panels(
+    columns: int = 1, rows: int = 1, height: float = 2.8, **options: Any
+) -> tuple[Figure, Any]:
+    """A figure as wide as the page, and its axes."""
+    return plt.subplots(rows, columns, figsize=(7.2, height), **options)
+
+
+def intervals(ax: Axes, frame: pd.DataFrame, label: str, colours: Iterable[str]) -> None:
+    """A dot and a whisker for each row of a frame with mean, low and high, named by `label`."""
+    place, colours = np.arange(len(frame)), list(colours)
+    ax.hlines(place, frame["low"], frame["high"], colors=colours, linewidth=2)
+    ax.scatter(frame["mean"], place, c=colours, s=32, zorder=3)
+    ax.set_yticks(place, frame[label])
+    ax.set_ylim(len(frame) - 0.4, -0.7)
+    ax.tick_params(axis="y", length=0)
+    ax.grid(axis="y")
+    ax.xaxis.set_major_locator(MaxNLocator(4))
+    ax.margins(x=0.12)
+
+
+def scores(results: Results, *metrics: str, models: Iterable[str] | None = None) -> Figure:
+    """A panel for each metric: every model's value and 95% interval."""
+    models = list(results.models if models is None else models)
+    figure, axes = panels(len(metrics), height=0.9 + 0.36 * len(models), sharey=True, squeeze=False)
+    for ax, metric in zip(axes[0], metrics, strict=True):
+        frame = pd.DataFrame({"model": m, **results.estimate(m, metric).row()} for m in models)
+        intervals(ax, frame, "model", map(colour, models))
+        for place, mean in enumerate(frame["mean"]):
+            text = (
+                f"{mean:,.0f}" if mean >= 100 else f"{mean:#.4g}" if mean >= 0.1 else f"{mean:.2g}"
+            )
+            ax.annotate(
+                text, (mean, place), (0, 5), textcoords="offset points", ha="center", size=8
+            )
+        ax.set_xlabel(axis_label(metric).replace(" (", "\n(" if len(metrics) > 2 else " ("))
+    return figure
+
+
+def differences(evidence: pd.DataFrame) -> Figure:
+    """A claim's paired differences against 0, a panel for each metric, coloured by verdict."""
+    groups = evidence.groupby("metric", sort=False)
+    height = 1 + 0.3 * groups.size().max()
+    figure, axes = panels(groups.ngroups, height=height, squeeze=False)
+    for ax, (metric, rows) in zip(axes[0], groups, strict=True):
+        intervals(ax, rows, "comparison", rows["verdict"].map(VERDICT_COLOURS))
+        ax.axvline(0, color=INK, linewidth=0.8)
+        ax.set_xlabel(f"{METRICS[str(metric)].label}: first less second")
+    return figure

@@ -1,0 +1,147 @@
+"""Every metric that an experiment reports: its name, its direction and where it comes from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from recdiv.arrays import NO_ITEM, FloatArray, IntArray, divide
+from recdiv.metrics import accuracy as acc
+from recdiv.metrics import diversity as div
+from recdiv.metrics import exposure as exp
+from recdiv.metrics.mean import Mean
+from recdiv.study.fold import Outcome
+
+NOTHING_WANTED = "users with no relevant test item"
+NO_LIST = "users with an empty list"
+NO_PAIR = "users with fewer than two listed items"
+NO_HISTORY = "users with no training ratings or an empty list"
+
+
+@dataclass(frozen=True)
+class Metric:
+    label: str
+    better: str  # "higher", "lower", or "" for a description
+    compute: Callable[[Outcome], Mean | float]
+    leaves_out: str = ""  # for whom it is undefined
+    needs: str = ""  # "ratings" from the model, a protocol on "links", or one on "all" ratings
+    per_rating: bool = False
+
+
+def _error(label: str, compute: Callable[[Outcome], Mean]) -> Metric:
+    return Metric(label, "lower", compute, needs="ratings", per_rating=True)
+
+
+def _auc(label: str, compute: Callable[[Outcome], Mean]) -> Metric:
+    return Metric(label, "higher", compute, "links with nothing absent to compare", "links", True)
+
+
+def _intra_list_diversity(o: Outcome) -> Mean:
+    length = (o.lists != NO_ITEM).sum(axis=1)
+    return div.intra_list_diversity(div.intra_list_similarity(o.list_diversity, length), length)
+
+
+METRICS = {
+    "mae": _error("MAE", lambda o: acc.mae(o.test.rating, o.predicted)),
+    "rmse": _error("RMSE", lambda o: acc.rmse(o.test.rating, o.predicted)),
+    "mae_clipped": _error("MAE, clipped", lambda o: acc.mae(o.test.rating, o.clipped)),
+    "rmse_clipped": _error("RMSE, clipped", lambda o: acc.rmse(o.test.rating, o.clipped)),
+    "auc": _auc("AUC", lambda o: acc.auc(o.predicted, o.absent_scores)),
+    "auc_within_user": _auc("AUC within a user", lambda o: Mean(o.wins)),
+    "precision": Metric("Precision", "higher", lambda o: acc.precision(o.hits)),
+    "recall": Metric("Recall", "higher", lambda o: acc.recall(o.hits, o.n_wanted), NOTHING_WANTED),
+    "precision_test_items": Metric(
+        "Precision, test items only", "higher", lambda o: acc.precision(o.test_item_hits), "", "all"
+    ),
+    "recall_test_items": Metric(
+        "Recall, test items only",
+        "higher",
+        lambda o: acc.recall(o.test_item_hits, o.n_wanted),
+        NOTHING_WANTED,
+        "all",
+    ),
+    "map": Metric(
+        "MAP", "higher", lambda o: acc.mean_average_precision(o.hits, o.n_wanted), NOTHING_WANTED
+    ),
+    "ndcg": Metric("nDCG", "higher", lambda o: acc.ndcg(o.hits, o.n_wanted), NOTHING_WANTED),
+    "list_diversity": Metric("List diversity", "", lambda o: Mean(o.list_diversity), NO_LIST),
+    "intra_list_diversity": Metric(
+        "Intra-list diversity", "higher", _intra_list_diversity, NO_PAIR
+    ),
+    "personal_diversity_error": Metric(
+        "Personal-diversity error",
+        "lower",
+        lambda o: div.personal_diversity_error(o.fold.past_diversity, o.list_diversity),
+        NO_HISTORY,
+    ),
+    "held_out_diversity_error": Metric(
+        "Held-out diversity error",
+        "lower",
+        lambda o: div.personal_diversity_error(o.fold.held_out_diversity, o.list_diversity),
+        "users with fewer than two test items or an empty list",
+    ),
+    "miscalibration": Metric(
+        "Genre miscalibration",
+        "lower",
+        lambda o: div.miscalibration(o.lists, o.train),
+        "users with no genre in their training ratings or an empty list",
+    ),
+    "hamming": Metric(
+        "Hamming distance", "higher", lambda o: exp.hamming_distance(o.lists, o.train.n_items)
+    ),
+    "intra_similarity": Metric(
+        "Intra-similarity",
+        "lower",
+        lambda o: exp.intra_similarity(o.lists, o.train),
+        NO_PAIR,
+        "links",
+    ),
+    "popularity": Metric(
+        "Popularity", "lower", lambda o: exp.popularity(o.lists, o.train.item_degree), NO_LIST
+    ),
+    "coverage": Metric("Coverage", "higher", lambda o: exp.coverage(o.lists, o.train.n_items)),
+    "gini": Metric("Gini index", "lower", lambda o: exp.gini(o.lists, o.train.n_items)),
+}
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A `Mean`, summed within each user: all that resampling users needs."""
+
+    total: FloatArray
+    count: IntArray
+    root: bool
+    left_out: int
+
+    @property
+    def value(self) -> float:
+        return float(
+            divide(self.total.sum(), self.count.sum(), np.nan) ** (0.5 if self.root else 1)
+        )
+
+
+@dataclass(frozen=True)
+class Measured:
+    """What is kept of an outcome. Metrics of the whole set of lists are plain numbers."""
+
+    metrics: dict[str, Tally | float]
+    lists: IntArray
+
+
+def measure(outcome: Outcome) -> Measured:
+    links, n_users = outcome.fold.protocol.links, outcome.train.n_users
+    ratings = outcome.model.predicts_ratings and not links
+    available = {"": True, "ratings": ratings, "links": links, "all": not links}
+
+    def tally(metric: Metric) -> Tally | float:
+        mean = metric.compute(outcome)
+        if not isinstance(mean, Mean):
+            return mean
+        defined = ~np.isnan(mean.terms)
+        user = (outcome.test.user if metric.per_rating else np.arange(n_users))[defined]
+        total = np.bincount(user, mean.terms[defined], n_users)
+        count = np.bincount(user, minlength=n_users).astype(np.int32)
+        return Tally(total, count, mean.root, int((~defined).sum()))
+
+    metrics = {name: tally(metric) for name, metric in METRICS.items() if available[metric.needs]}
+    return Measured(metrics, outcome.lists)
