@@ -56,7 +56,7 @@ def build(ratings: Table, items: Table, options: Options, name: str) -> Dataset:
     catalogue = read_catalogue(items, options)
     users, user, item, rating, timestamp = read_rows(ratings, catalogue.index, items.label, options)
 
-    rows = [genres.split("|") if genres else [] for genres in catalogue["genres"].tolist()]
+    rows: list[list[str]] = [cell.split("|") if cell else [] for cell in catalogue["genres"]]
     names = sorted({genre for row in rows for genre in row}, key=str.casefold)
     if not names:
         raise RecdivError(f"no item in {items.label} has a category, and diversity needs some")

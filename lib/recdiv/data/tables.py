@@ -54,8 +54,8 @@ class Table:
         """Stop at the first row that `bad` marks, if there is one."""
         if np.any(bad):
             row = int(np.argmax(bad))
-            value = quoted(self[column].iloc[row])
-            raise RecdivError(f"{self.label}, {self.where(row)}: {column} {value} {problem}")
+            cell = f"{column} {quoted(self[column].iloc[row])}".removesuffix(" ''")
+            raise RecdivError(f"{self.label}, {self.where(row)}: {cell} {problem}")
 
 
 def quoted(value: object) -> str:
@@ -110,8 +110,7 @@ def from_bytes(data: bytes, label: str, wanted: Wanted, layout: Sequence[str] = 
 
     def parse(**more: Any) -> pd.DataFrame:
         time = found.get("timestamp")
-        repeated = {found.get(column) for column in ("user", "item", "rating") if "user" in found}
-        kinds = {i: "category" if i in repeated else str for i in range(len(header)) if i != time}
+        kinds = {i: object for i in range(len(header)) if i != time}  # "category" reads 007 as 7
         with warnings.catch_warnings():
             warnings.simplefilter("error", pd.errors.ParserWarning)
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
@@ -183,7 +182,7 @@ def _matches(header: Sequence[str], ranks: list[str]) -> list[int]:
 
 
 def _find(header: Sequence[str], wanted: Wanted, where: str) -> dict[str, int]:
-    found = {}
+    found: dict[str, int] = {}
     for column, ranks in wanted.headers.items():
         matches = _matches(header, ranks)
         if len(matches) > 1:
@@ -209,7 +208,7 @@ def _table(
     blank = np.arange(len(cells))
     for position in range(cells.shape[1]):  # each column narrows the search
         column = cells.iloc[:, position] if position == 0 else cells.iloc[blank, position]
-        blank = blank[(column.isna() | column.isin([""])).to_numpy()]
+        blank = blank[column.isin(["", None, np.nan, pd.NA, pd.NaT]).to_numpy(bool)]
     if len(blank) == len(cells):
         raise RecdivError(f"{label} has a header but no rows")
     if len(blank):

@@ -31,8 +31,9 @@ def as_text(cell: Any) -> str:
 
 def distinct(cells: pd.Series) -> tuple[IntArray, list[str]]:
     """A column's distinct values as text, and the position among them of each row's."""
-    codes, values = pd.factorize(cells, use_na_sentinel=False)
-    return codes, [as_text(value) for value in values.tolist()]
+    codes, values = pd.factorize(cells)
+    texts = [as_text(value) for value in values.tolist()]
+    return codes, [*texts, ""] if codes.min() < 0 else texts  # a gap has position -1
 
 
 def matching(pattern: str | re.Pattern[str], texts: Iterable[str]) -> BoolArray:
@@ -49,11 +50,9 @@ def as_integer(text: str) -> int | str:
 def read_ids(table: Table, column: str) -> tuple[IntArray, list[str]]:
     codes, texts = distinct(table[column])
     check_limit(table.label, len(texts), f"{column}s")
-    for pattern, problem in [
-        ("", "is empty"),
-        (r"\d[.,]\d+[Ee]\+\d+", "has lost digits to a spreadsheet; export the column as text"),
-    ]:
-        table.refuse(matching(pattern, texts)[codes], column, problem)
+    table.refuse(matching("", texts)[codes], column, "is missing")
+    rounded = matching(r"\d[.,]\d+[Ee]\+\d+", texts)[codes]
+    table.refuse(rounded, column, "has lost digits to a spreadsheet; export the column as text")
     return codes, texts
 
 
