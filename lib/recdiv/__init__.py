@@ -27,6 +27,7 @@ _EXPORTS = {
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = list(_MODULE_OF)
+MODELS = [name for name in __all__ if name != "Model" and _MODULE_OF[name].startswith("models")]
 
 
 def __getattr__(name: str) -> Any:

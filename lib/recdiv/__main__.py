@@ -1,0 +1,3 @@
+from recdiv.cli import main
+
+main()
