@@ -10,6 +10,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from recdiv.report.show import VERDICT_TINTS
@@ -125,3 +126,86 @@ def differences(evidence: pd.DataFrame) -> Figure:
         ax.axvline(0, color=INK, linewidth=0.8)
         ax.set_xlabel(f"{METRICS[str(metric)].label}: first less second")
     return figure
+
+
+def tradeoff(
+    results: Results,
+    x: str,
+    *ys: str,
+    models: Iterable[str] | None = None,
+    log: bool = False,
+    height: float = 4.0,
+) -> Figure:
+    """Each model as a named point with its 95% intervals, in a panel for each metric of `ys`.
+
+    With `log`, the vertical axes are logarithmic, except close to 0 if a model scores 0.
+    """
+    models = list(results.models if models is None else models)
+    figure, axes = panels(len(ys), height=height, squeeze=False)
+    points = []
+    for ax, y in zip(axes[0], ys, strict=True):
+        pairs = {m: (results.estimate(m, x), results.estimate(m, y)) for m in models}
+        pairs = {m: (a, b) for m, (a, b) in pairs.items() if np.isfinite(a.mean + b.mean)}
+        for model, (across, up) in pairs.items():
+            ink = colour(model)
+            ax.plot(across.interval, [up.mean] * 2, color=ink, linewidth=1)
+            ax.plot([across.mean] * 2, up.interval, color=ink, linewidth=1)
+            fill = "white" if "," in model else ink  # a variant of a model is hollow
+            ax.plot(across.mean, up.mean, "o", color=ink, markerfacecolor=fill, ms=6, mew=1.2)
+        heights = np.array([up.mean for _, up in pairs.values()])
+        if log and np.any(heights > 1e-6):
+            if heights.min() > 1e-6:
+                ax.set_yscale("log")
+            else:
+                ax.set_yscale("symlog", linthresh=heights[heights > 1e-6].min())
+            ax.yaxis.set_major_formatter("{x:g}")
+            ax.yaxis.set_minor_formatter("{x:g}" if heights.max() < 3 * heights.min() else "")
+        ax.set(xlabel=axis_label(x), ylabel=axis_label(y))
+        ax.margins(0.12)
+        ax.grid()
+        points.append({model: (a.mean, b.mean) for model, (a, b) in pairs.items()})
+    for ax, named in zip(axes[0], points, strict=True):
+        label_points(ax, named)
+    return figure
+
+
+def label_points(ax: Axes, points: dict[str, tuple[float, float]]) -> None:
+    """Name each point in the nearest free space. Call it last: it fixes the figure's layout."""
+    figure: Any = ax.figure
+    if figure.get_constrained_layout():
+        figure.get_layout_engine().execute(figure)
+        figure.set_layout_engine("none")
+    ax.autoscale_view()
+    per_point = figure.dpi / 72
+    dots = ax.transData.transform(np.reshape(list(points.values()), (-1, 2))) / per_point
+    frame = ax.bbox.get_points() / per_point
+    turns = np.radians(
+        sorted(range(-165, 181, 15), key=lambda d: (d % 180 > 0, d % 90 > 0, abs(d)))
+    )
+    ways = np.tile(np.column_stack([np.cos(turns), np.sin(turns)]), (24, 1))
+    reach = np.repeat(5.5 + 6 * np.arange(24), len(turns))[:, None]
+    centres, halves = dots, np.full_like(dots, 3.5)  # the boxes that are taken
+    apart = np.linalg.norm(dots[:, None] - dots, axis=2)
+    for index in np.argsort(-(apart < 30).sum(axis=1), kind="stable"):  # the crowded choose first
+        name, dot = list(points)[index], dots[index]
+        text = ax.annotate(
+            name, points[name], (0, 0), textcoords="offset points", ha="center", va="center", size=8
+        )
+        half = text.get_window_extent().size / per_point / 2 + [1, 0.5]
+        ends = dot + ways * reach
+        spots = ends + np.clip(2 * ways, -1, 1) * half
+        covered = (np.abs(spots[:, None] - centres) < half + halves).all(axis=2).sum(axis=1)
+        outside = ((spots - half < frame[0]) | (spots + half > frame[1] + 8)).any(axis=1)
+        leaders = np.linspace(dot + 5.5 * ways, ends, 8, axis=1)
+        crossed = (np.abs(leaders[:, :, None] - centres) < halves).all(axis=3).any(axis=1)
+        # Without a line to its own point, a name must not touch another.
+        beside = (np.abs(spots[:, None] - dots) < half + 7).all(axis=2).sum(axis=1) > 1
+        cost = 1000 * (covered + outside) + 20 * crossed.sum(axis=1) + 10 * beside + reach[:, 0]
+        best = cost.argmin()
+        text.set_position(spots[best] - dot)
+        centres, halves = np.vstack([centres, spots[best]]), np.vstack([halves, half])
+        if reach[best] > 6:
+            line = ax.transData.inverted().transform(np.array([dot, ends[best]]) * per_point)
+            ax.add_artist(Line2D(*line.T, color=GREY, linewidth=0.5, zorder=1.8))
+            centres = np.vstack([centres, leaders[best]])
+            halves = np.vstack([halves, np.ones((8, 2))])

@@ -1,16 +1,18 @@
 """Our own claim, that lists can match a user's diversity at little cost: line-ups and analyses."""
 
-import numpy as np
-import pandas as pd
+from dataclasses import replace
 
+import numpy as np
+
+from recdiv.arrays import BoolArray
 from recdiv.data.dataset import Dataset
 from recdiv.models.base import Model
-from recdiv.models.diffusion import ICF, UCF, CosRA, HeatConduction, Hybrid, MassDiffusion
+from recdiv.models.diffusion import Hybrid
 from recdiv.models.ease import EASE
 from recdiv.models.rerankers import MMR, Calibrated, DiversityMatched
 from recdiv.models.simple import GlobalRanking, Random
 from recdiv.models.svd import SVD
-from recdiv.models.triangle import Triangle
+from recdiv.study.claims import triangle
 from recdiv.study.claims.pcf import four_models, pcf
 from recdiv.study.results import Results
 from recdiv.study.settings import Study
@@ -18,7 +20,10 @@ from recdiv.study.statistics import Estimate
 
 CONTROL = "Matched, common target"
 ERROR = "personal_diversity_error"
-STRENGTHS = (0.05, 0.2, 0.5, 0.9)
+HELD_OUT = "held_out_diversity_error"
+STRENGTHS = (0.1, 0.2, 0.3, 0.5, 0.9)
+# Precision at 10 on MovieLens 1M in Dacrema et al. (2021), appendix, Table 79.
+PUBLISHED = {"GR": 0.1832, "EASE": 0.3857}
 
 
 def reranked() -> dict[str, Model]:
@@ -32,30 +37,21 @@ def reranked() -> dict[str, Model]:
     }
 
 
-def link_models(data: Dataset) -> dict[str, Model]:
-    """The triangle paper's models and the hybrid. TR needs timestamps."""
-    return {
-        "GR": GlobalRanking(),
-        "UCF": UCF(),
-        "ICF": ICF(),
-        "MD": MassDiffusion(),
-        "HC": HeatConduction(),
-        "CosRA": CosRA(),
-        **({} if data.timestamp is None else {"TR": Triangle()}),
-        "Hybrid": Hybrid(),
-    }
+def link_models(study: Study) -> dict[str, Model]:
+    """The triangle paper's models, TR if it can run, the hybrid and the floor."""
+    tr = {} if triangle.obstacle(study.data) else {"TR": triangle.tr(study)}
+    return triangle.baselines() | tr | {"Hybrid": Hybrid(), "Random": Random()}
 
 
 def lineup(study: Study) -> Results:
     """Every model in the book, under the PCF paper's protocol."""
-    papers = four_models(study) | {"SVD": SVD()} | link_models(study.data)
-    return study.compare(papers | {"Random": Random()} | reranked())
+    return study.compare(four_models(study) | {"SVD": SVD()} | link_models(study) | reranked())
 
 
 def triangle_lineup(study: Study) -> Results:
-    """Every model that can learn from links, on one fold of the triangle paper's protocol."""
+    """The models that learn from links, on a few folds of the triangle paper's protocol."""
     ours = {name: model for name, model in reranked().items() if name != CONTROL}
-    return study.compare(link_models(study.data) | {"Random": Random()} | ours, "triangle", first=1)
+    return study.compare(link_models(study) | ours, "triangle", first=triangle.FEW_FOLDS)
 
 
 def main_results(study: Study, data: Dataset | None = None) -> Results:
@@ -74,8 +70,8 @@ def headline(results: Results) -> dict[str, Estimate]:
         "precision / EASE": ratio("EASE", "precision"),
         "error / EASE": ratio("EASE", ERROR),
         "error / PCF": ratio("PCF", ERROR),
-        "held-out error / EASE": ratio("EASE", "held_out_diversity_error"),
-        "held-out error / control": ratio(CONTROL, "held_out_diversity_error"),
+        "held-out error / EASE": ratio("EASE", HELD_OUT),
+        "held-out error / control": ratio(CONTROL, HELD_OUT),
     }
 
 
@@ -86,17 +82,16 @@ def strength_sweep(study: Study) -> Results:
     return study.compare({"0": EASE(), **models}, first=1)
 
 
-def by_activity(results: Results, metric: str, first: str, second: str) -> pd.DataFrame:
-    """Two models' scores and their paired difference, in each quarter of users by activity."""
-    degree = results.data.user_degree
-    cuts = np.quantile(degree, [0.25, 0.5, 0.75], method="lower")
-    quarter = np.searchsorted(cuts, degree)  # users with as many ratings stay together
-    rows = []
-    for users in (quarter == each for each in np.unique(quarter)):
-        # Named by the quartiles, since a group's largest degree would describe one user.
-        place = quarter[users][0]
-        ratings = f"up to {cuts[place]:,}" if place < len(cuts) else f"over {cuts[-1]:,}"
-        a, b = (results.estimate(model, metric, users) for model in (first, second))
-        for name, estimate in {first: a, second: b, "difference": a - b}.items():
-            rows.append({"ratings": ratings, "users": users.sum(), "model": name, **estimate.row()})
-    return pd.DataFrame(rows)
+def activity_groups(data: Dataset) -> dict[str, BoolArray]:
+    """The users in quarters by their number of ratings; in fewer groups where many are tied."""
+    cuts = np.unique(np.quantile(data.user_degree, [0.25, 0.5, 0.75], method="lower"))
+    group = np.searchsorted(cuts, data.user_degree)
+    names = [*(f"up to {cut:,}" for cut in cuts), f"over {cuts[-1]:,}"]
+    return {names[each]: group == each for each in np.unique(group)}
+
+
+def outside_check(study: Study) -> Results:
+    """Dacrema et al.'s set-up: every rating is a positive of weight 1, 80/20, lists of 10."""
+    ones = replace(study.data, rating=np.ones_like(study.data.rating))
+    models = {"GR": GlobalRanking(), "EASE": EASE(l2=887)}
+    return study.compare(models, data=ones, threshold=0, length=10, first=1)
