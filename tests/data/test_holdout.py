@@ -18,7 +18,7 @@ def test_joining_undoes_a_split(seed, as_dataset):
     data = made_up.dataset(seed)
     held = np.random.default_rng(seed).random(len(data)) < 0.3
     train, test = data.subset(~held), data.subset(held)
-    both, mask = join(train, load_test(test if as_dataset else test.to_frame()[::-1], train))
+    both, mask = join(train, test if as_dataset else load_test(test.to_frame()[::-1], train))
     assert both.checksum == data.checksum
     assert mask.tolist() == held.tolist()
 

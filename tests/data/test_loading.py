@@ -1,8 +1,10 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -53,6 +55,12 @@ def test_movielens_layouts_by_folder_and_zip(tmp_path, files, encoding):
         assert data.name == "ml"
         assert data.to_frame().to_numpy().tolist() == [[1, 7, 4, 900], [2, 7, 1, 901]]
         assert data.catalogue.loc[7].tolist() == ['"É" Café: 2', "Action|Comedy"]
+
+
+def test_leading_zeros_in_a_movielens_layout(tmp_path):
+    (tmp_path / "ratings.dat").write_text("7::1::4::900\n007::1::2::901\n")
+    (tmp_path / "movies.dat").write_text("1::Film::Drama\n")
+    assert rd.load(tmp_path).users.tolist() == ["007", "7"]
 
 
 def test_names(folder, monkeypatch):
@@ -125,3 +133,14 @@ def test_sizes_are_refused_before_reading(folder, monkeypatch):
         rd.load(path)
     with pytest.raises(rd.RecdivError, match=r"ratings\.csv, unpacked, holds 5,000 bytes"):
         rd.load(path / "a.zip")
+
+
+def test_the_manuals_worked_example(tmp_path, monkeypatch, capsys):
+    page = (Path(__file__).parents[2] / "book/reference/own-data.md").read_text("utf-8")
+    (tmp_path / "dinners").mkdir()
+    for name, text in re.findall(r":caption: (\S+\.csv)\n(.*?)```", page, re.DOTALL):
+        (tmp_path / "dinners" / name).write_text(text, "utf-8")
+    code = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+    monkeypatch.chdir(tmp_path)
+    exec(code)
+    assert capsys.readouterr().out == code.split("# ")[-1]

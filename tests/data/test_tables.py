@@ -74,7 +74,7 @@ def test_encodings(folder, encoding):
 
 
 @pytest.mark.parametrize(
-    "title", ["Наси", "乐阐蹿洁", "✅ 11 ℃ № 5", "$$ <b>é</b> {x} £ ½", "=1+é"]
+    "title", ["Наси", "乐阐蹿洁", "✅ 11 ℃ № 5", "$$ <b>é</b> {x} £ ½", "=1+é", "αX%X", "1ü€"]
 )
 def test_titles_stay_as_written(folder, title):
     data = rd.load(folder(items=lambda text: text.replace("Unseen (1999)", title)))

@@ -51,8 +51,9 @@ def load_test(
     return test
 
 
-def join(train: Dataset, test: pd.DataFrame) -> tuple[Dataset, BoolArray]:
+def join(train: Dataset, test: pd.DataFrame | Dataset) -> tuple[Dataset, BoolArray]:
     """One Dataset of the training ratings and those of `load_test`, and which are the test's."""
+    test = load_test(test, train) if isinstance(test, Dataset) else test
     known = train.to_frame()
     if train.timestamp is not None and "timestamp" not in test:
         test = test.assign(timestamp=train.timestamp.max())  # so that training keeps its times

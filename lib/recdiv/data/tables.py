@@ -111,6 +111,9 @@ def from_bytes(data: bytes, label: str, wanted: Wanted, layout: Sequence[str] = 
     def parse(**more: Any) -> pd.DataFrame:
         time = found.get("timestamp")
         kinds = {i: object for i in range(len(header)) if i != time}  # "category" reads 007 as 7
+        zeros = (f"{edge}0".encode() in data for edge in ("\n", separator))
+        if layout and time and not (data.startswith(b"0") or any(zeros)):
+            kinds = {}  # no leading zero to keep, and numbers are much quicker than text
         with warnings.catch_warnings():
             warnings.simplefilter("error", pd.errors.ParserWarning)
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
@@ -152,7 +155,8 @@ def _as_utf8(data: bytes, label: str) -> bytes:
         from charset_normalizer import from_bytes as decode
 
         encodings = ["utf_8", "utf_16", "cp1252"]
-        text = decode(data, cp_isolation=encodings, threshold=100, enable_fallback=False).best()
+        # Sampling one byte makes validity decide; judged on looks, odd UTF-8 passes for cp1252.
+        text = decode(data, 1, 1, cp_isolation=encodings, preemptive_behaviour=False).best()
         if text is None:
             raise RecdivError(f"{label} is not text in UTF-8, UTF-16 or Windows-1252")
         data = str(text).encode()
@@ -208,7 +212,8 @@ def _table(
     blank = np.arange(len(cells))
     for position in range(cells.shape[1]):  # each column narrows the search
         column = cells.iloc[:, position] if position == 0 else cells.iloc[blank, position]
-        blank = blank[column.isin(["", None, np.nan, pd.NA, pd.NaT]).to_numpy(bool)]
+        empty = column.dtype.kind == "O" and column.isin([""])
+        blank = blank[(column.isna() | empty).to_numpy(bool)]
     if len(blank) == len(cells):
         raise RecdivError(f"{label} has a header but no rows")
     if len(blank):
