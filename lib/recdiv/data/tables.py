@@ -111,8 +111,7 @@ def from_bytes(data: bytes, label: str, wanted: Wanted, layout: Sequence[str] = 
     def parse(**more: Any) -> pd.DataFrame:
         time = found.get("timestamp")
         kinds = {i: object for i in range(len(header)) if i != time}  # "category" reads 007 as 7
-        zeros = (f"{edge}0".encode() in data for edge in ("\n", separator))
-        if layout and time and not (data.startswith(b"0") or any(zeros)):
+        if layout and time and not _any_field_starts_with_zero(data):
             kinds = {}  # no leading zero to keep, and numbers are much quicker than text
         with warnings.catch_warnings():
             warnings.simplefilter("error", pd.errors.ParserWarning)
@@ -161,6 +160,12 @@ def _as_utf8(data: bytes, label: str) -> bytes:
             raise RecdivError(f"{label} is not text in UTF-8, UTF-16 or Windows-1252")
         data = str(text).encode()
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def _any_field_starts_with_zero(data: bytes) -> bool:
+    """For MovieLens ratings, in which every separator and line end is a control character."""
+    byte = np.frombuffer(data, np.uint8)
+    return data.startswith(b"0") or bool(np.any((byte[:-1] < ord(" ")) & (byte[1:] == ord("0"))))
 
 
 def _find_header(data: bytes, wanted: Wanted) -> tuple[int, str, list[str]]:

@@ -23,7 +23,7 @@ NO_CATEGORY = {"", "(no genres listed)", "na", "n/a", "nan", "null", r"\n"}
 
 def as_text(cell: Any) -> str:
     if not isinstance(cell, str):
-        if pd.api.types.is_list_like(cell):
+        if isinstance(cell, (list, tuple, set, frozenset, np.ndarray)):
             return "|".join(sorted(map(as_text, cell)))
         cell = "" if pd.isna(cell) else str(cell)
     return " ".join(unicodedata.normalize("NFC", cell).split())
