@@ -41,6 +41,8 @@ sphinx:
     language: en
     myst_dmath_double_inline: true
     myst_heading_anchors: 3
+    nb_code_prompt_hide: Hide code
+    nb_code_prompt_show: Show code
     nb_merge_streams: true
     nb_render_markdown_format: myst
     # Titles and options keep their quotes and dashes, as in JupyterLab.

@@ -13,7 +13,6 @@ from typing import Any
 from nbformat import NotebookNode
 
 from recdiv.data.dataset import Dataset
-from recdiv.data.loading import load
 from recdiv.errors import RecdivError
 from recdiv.publish import book, folder, notebooks
 from recdiv.publish.execute import execute, lane_count
@@ -90,10 +89,7 @@ def checked(parameters: dict[str, Any], root: Path) -> tuple[dict[str, Any], lis
         if name not in values:
             raise RecdivError(f"no parameter is called {name!r}; choose from {', '.join(values)}")
         values[name] = str(value) if isinstance(value, Path) else value
-    check_parameters(values)
-    data = [load(values["dataset"], **values["read_options"])]
-    if values["second_dataset"] is not None:
-        data.append(load(values["second_dataset"]))
+    data = check_parameters(values).datasets
     if any(dataset.clicks for dataset in data):
         raise RecdivError(
             "the book needs ratings; for clicks, use `recdiv evaluate` or `recdiv recommend`"

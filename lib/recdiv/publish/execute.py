@@ -19,7 +19,6 @@ import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
-from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from tqdm import tqdm
 
@@ -29,6 +28,24 @@ from recdiv.publish import notebooks
 from recdiv.publish.book import LANDING_PAGE
 
 MOST_LANES = 3  # keeps a build within 2 GB on the sample and 4 GB on MovieLens 1M
+
+
+class Kernel(AsyncKernelManager):
+    """A kernel of the running interpreter, which several notebooks may use in turn."""
+
+    def __init__(self) -> None:
+        # With no folders to search, no installed kernel can stand in for this interpreter.
+        super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+        self.clients: list[Any] = []
+
+    def client(self, **options: Any) -> Any:
+        self.clients.append(super().client(**options))
+        return self.clients[-1]
+
+    def disconnect(self) -> None:
+        """papermill leaves its client open, where it could take the next notebook's replies."""
+        while self.clients:
+            self.clients.pop().stop_channels()
 
 
 def lane_count(n_ratings: int) -> int:
@@ -65,28 +82,24 @@ def execute(
     """
     waiting = deque(running_order(list(book)))
     lanes = min(lanes, len(waiting))
-    kernels: list[AsyncKernelManager] = []
+    kernels: list[Kernel] = []
     stopped = threading.Event()
     # A lane may use another's share of the cores while that one draws or waits.
     threads = min(thread_count(), 2 * thread_count() // lanes)
 
     def run_lane() -> None:
-        # With no folders to search, the only kernel is the running interpreter.
-        kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-        kernels.append(kernel)
-        try:
-            while page := next_page():
-                if not kernel.has_kernel:
-                    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-                    run_sync(kernel.start_kernel)(env=variables, **quiet)
-                if not stopped.is_set():
+        while page := next_page():
+            kernel = Kernel()
+            kernels.append(kernel)
+            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+            run_sync(kernel.start_kernel)(env=variables, **quiet)
+            try:
+                while page and not stopped.is_set():
                     _run(page, book[page], parameters, kernel)
                     progress.set_postfix_str(page, refresh=False)
                     progress.update()
-                if fresh_kernels:
-                    run_sync(kernel.shutdown_kernel)(now=True, restart=True)
-        finally:
-            if kernel.has_kernel:
+                    page = None if fresh_kernels else next_page()
+            finally:
                 run_sync(kernel.shutdown_kernel)(now=True)
 
     def next_page() -> str | None:
@@ -112,9 +125,7 @@ def execute(
                     process.kill()
 
 
-def _run(
-    page: str, notebook: NotebookNode, parameters: dict[str, Any], kernel: AsyncKernelManager
-) -> None:
+def _run(page: str, notebook: NotebookNode, parameters: dict[str, Any], kernel: Kernel) -> None:
     run = copy.deepcopy(notebook)
     run.metadata.update(notebooks.KERNEL)
     run.cells.insert(0, nbformat.v4.new_code_cell("%reset -f"))
@@ -124,8 +135,10 @@ def _run(
         cell = error.source.strip().partition("\n")[0]
         cause = " ".join(re.sub(r"\x1b\[[\d;]*m", "", f"{error.ename}: {error.evalue}").split())
         raise RecdivError(f"{page} failed in the cell that starts `{cell}`: {cause}") from None
-    except DeadKernelError:
+    except RuntimeError:  # how nbclient reports a dead kernel
         raise RecdivError(f"{page} failed: its kernel died, perhaps for lack of memory") from None
+    finally:
+        kernel.disconnect()
     for output in notebooks.outputs(run):
         if output.get("name") == "stderr":
             tqdm.write(f"{page}: {output.text.strip()}", file=sys.stderr)

@@ -33,6 +33,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("source-read", prepare_page)
     app.connect("doctree-read", finish_page)
     app.connect("html-page-context", redirect_colab, priority=600)
+    app.connect("html-page-context", drop_thebe)
     app.connect("build-finished", write_downloads)
     app.connect(
         "build-finished", lambda app, error: folder.write_manifest(Path(app.outdir), foreign), 900
@@ -59,6 +60,12 @@ def redirect_colab(app: Sphinx, page: str, template: str, context: dict, doctree
         for button in group.get("buttons", []):
             if button.get("text") == "Colab":
                 button["url"] = button["url"].replace("/blob/HEAD/", f"/blob/{COLAB_BRANCH}/")
+
+
+def drop_thebe(app: Sphinx, page: str, template: str, context: dict, doctree: Any) -> None:
+    """Jupyter Book always adds these scripts. Unused here, they throw an error on every page."""
+    scripts = context["script_files"]
+    scripts[:] = [js for js in scripts if "thebe" not in f"{js.filename}{js.attributes}"]
 
 
 def prepare_page(app: Sphinx, page: str, source: list[str]) -> None:

@@ -107,6 +107,8 @@ def figure(fig: Figure, caption: str, alt: str) -> None:
     fig.savefig(drawn, format="tiff", dpi=192, bbox_inches="tight", facecolor="white")
     pyplot.close(fig)
     image = Image.open(drawn).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
+    # Averaging leaves the background a shade off white, which would show against the page.
+    image.putpalette([255 if level > 252 else level for level in image.getpalette() or []])
     image.save(packed, format="png", optimize=True)
     size = {"width": image.width // 2, "height": image.height // 2}
     display(
