@@ -192,10 +192,8 @@ def t8(study: Study) -> Claim:
     results = settings_results(study)
     evidence = relative_gaps(results, results.models[1:], "TR", DIVERSITY, NOTHING)
     worst = evidence.iloc[int(evidence["mean"].abs().fillna(0).argmax())]
-    reason = (
-        f"{_scope(results)}, the largest change is {worst['mean']:+.1%}, in "
-        f"{_label(worst['metric'])} with {worst['comparison'].split(' within')[0]}. {tally(evidence)}"
-    )
+    change = f"{_label(worst['metric'])} with {worst['comparison'].split(' within')[0]}"
+    reason = f"{_scope(results)}, the largest change is {worst['mean']:+.1%}, in {change}."
     return _claim("T8", all_of(evidence["verdict"]), reason, evidence)
 
 
@@ -271,10 +269,9 @@ def _on_each(
         return _claim(claim, NOT_TESTED, obstacle(datasets[0]))
     parts = {data.name: judge(main_results(study, data)) for data in usable}
     evidence = pd.concat(parts, names=["data"]).reset_index("data").reset_index(drop=True)
-    reason = f"{'With our reconstruction of TR, on' if needs_tr else 'On'} {listing(parts)}. "
-    reason += tally(evidence)
+    reason = f"{tally(evidence)[:-1]} ({listing(parts)}{'; TR is our reconstruction' * needs_tr})."
     if against := [_label(m) for m in evidence["metric"][evidence["verdict"] == FAILS].unique()]:
-        reason += f" It fails on {listing(against)}."
+        reason += f" The exceptions are in {listing(against)}."
     return _claim(claim, all_of(evidence["verdict"]), reason, evidence)
 
 
