@@ -1,7 +1,7 @@
 """The claims of Mehrjoo et al. (2019), P1 to P11. P3 is in cost.py."""
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,7 @@ from recdiv.study.claims.verdicts import (
 from recdiv.study.measures import METRICS
 from recdiv.study.results import Results
 from recdiv.study.settings import Study
-from recdiv.study.statistics import correlation
+from recdiv.study.statistics import Estimate, correlation
 
 PAPERS_ALPHA = 0.2
 ALPHAS = tuple(step / 10 for step in range(11))
@@ -82,7 +82,7 @@ def p1(study: Study) -> Claim:
     first, second, size = split_halves(study)
     r = correlation(first, second, study.seed)
     row = evidence_row("one half with the other > 0", "correlation", r, above_zero(r))
-    reason = f"Two draws of {size} items from one history correlate in diversity at {r:.2f}."
+    reason = f"The correlation in diversity of two draws of {size} items from a history is {r:.2f}."
     statement = "Users differ, stably, in how diverse their histories are"
     return Claim("P1", "1", statement, above_zero(r), reason, pd.DataFrame([row]))
 
@@ -101,6 +101,8 @@ def p2(study: Study, alphas: tuple[float, ...] = ALPHAS) -> Claim:
         verdict = HOLDS
     doubt = f"{listing(tied)} cannot be told from it" if tied else "clear of every other value"
     reason = f"MAE is lowest at α = {best} ({doubt}); once clipped, at α = {best_clipped}."
+    if len(tied) == len(alphas) - 1:
+        reason = "No value of α can be told from the one with the lowest MAE."
     return Claim("P2", "5.3", f"MAE is lowest at α = {claimed}", verdict, reason, evidence)
 
 
@@ -113,11 +115,11 @@ def p5(study: Study) -> Claim:
 
 
 def p6(study: Study) -> Claim:
-    models = {"UBCF": four_models(study)["UBCF"], "PCF": pcf(study)}
-    results = study.compare(models | {"shuffled": pcf(study, control="shuffled")})
     statement = "PCF's gain over UBCF comes from the information in the diversity similarity"
     if study.alpha == 0:
         return Claim("P6", "5.5", statement, NOT_TESTED, "At α = 0, PCF is UBCF: there is no gain.")
+    models = {"UBCF": four_models(study)["UBCF"], "PCF": pcf(study)}
+    results = study.compare(models | {"shuffled": pcf(study, control="shuffled")})
     return Claim("P6", "5.5", statement, *against_control(results, _error(study, "mae")))
 
 
@@ -143,7 +145,10 @@ def p8(study: Study) -> Claim:
     evidence = pd.DataFrame(
         evidence_row(k, "correlation", r, above_zero(r)) for k, r in parts.items()
     )
-    reason = f"List and history diversity correlate at {of_pcf:.2f}; under UBCF, at {of_ubcf:.2f}."
+    reason = (
+        f"The correlation of list and history diversity is {of_pcf:.2f} for PCF, "
+        f"and {of_ubcf:.2f} for UBCF."
+    )
     statement = "Users with more diverse histories get more diverse lists from PCF"
     return Claim("P8", "5.6", statement, all_of(evidence["verdict"]), reason, evidence)
 
@@ -182,7 +187,8 @@ def against_control(results: Results, metric: str) -> tuple[str, str, pd.DataFra
     label = METRICS[metric].label
     if gains != HOLDS:
         change = results.difference(term, without, metric)
-        return gains, f"Adding the term changes {label} by {change:+.4f}: no gain shown.", evidence
+        finding = side(change, "it does harm", "", "no gain is shown")
+        return gains, f"The term changes {label} by {change:+.4f}: {finding}.", evidence
     matters = informs == HOLDS and kept.mean < 0.5
     verdict = HOLDS if matters else FAILS if kept.mean >= 0.9 else INCONCLUSIVE
     evidence.loc[2] = evidence_row(
@@ -194,22 +200,40 @@ def against_control(results: Results, metric: str) -> tuple[str, str, pd.DataFra
     return verdict, reason, evidence
 
 
+def side(estimate: Estimate, above: str, below: str, neither: str) -> str:
+    """Words for an estimate, by which side of 0 its whole interval lies."""
+    return {HOLDS: above, FAILS: below}.get(above_zero(estimate), neither)
+
+
+def three_digits(value: float) -> str:
+    """Never in exponent form, however small."""
+    if np.isnan(value):
+        return "undefined"
+    return np.format_float_positional(value, 3, fractional=False, trim="-")
+
+
 def _error(study: Study, metric: str) -> str:
     return f"{metric}_clipped" if study.reading.clipped else metric
 
 
 def _ranking(results: Results, metric: str) -> list[str]:
-    """The models, best first."""
-    sign = -1 if METRICS[metric].better == "higher" else 1
-    return sorted(results.models, key=lambda model: sign * results.estimate(model, metric).mean)
+    """The models, best first, and last any for which the metric is undefined."""
+    means = pd.Series({model: results.estimate(model, metric).mean for model in results.models})
+    return list(means.sort_values(ascending=METRICS[metric].better == "lower", kind="stable").index)
+
+
+def _order(results: Results, error: str) -> str:
+    """Such as "IICF < UBCF = PCF"."""
+    models = _ranking(results, error)
+    gaps = (results.difference(*pair, error).mean for pair in pairwise(models))
+    signs = ["", *(" < " if gap else " = " for gap in gaps)]
+    return "".join(sign + model for sign, model in zip(signs, models, strict=True))
 
 
 def _error_order(study: Study, claim: str, metric: str) -> Claim:
     results, claimed = main_results(study), ("IICF", "PCF", "Div-Clust", "UBCF")
     evidence = beats(results, combinations(claimed, 2), _error(study, metric))
-    found, clipped = (
-        " < ".join(_ranking(results, m)) for m in (_error(study, metric), f"{metric}_clipped")
-    )
+    found, clipped = _order(results, _error(study, metric)), _order(results, f"{metric}_clipped")
     reason = f"We find {found}, and {'the same' if clipped == found else clipped} once clipped."
     statement = f"{METRICS[metric].label}: {' < '.join(claimed)}"
     verdict = all_of(evidence["verdict"])
@@ -220,6 +244,6 @@ def _pcf_is_best(study: Study, claim: str, section: str, statement: str, *metric
     results = main_results(study)
     evidence = beats(results, [("PCF", m) for m in results.models if m != "PCF"], *metrics)
     means = {m: results.estimate(m, metrics[0]).mean for m in _ranking(results, metrics[0])}
-    scores = ", ".join(f"{model} {mean:.3g}" for model, mean in means.items())
+    scores = ", ".join(f"{model} {three_digits(mean)}" for model, mean in means.items())
     reason = f"{METRICS[metrics[0]].label}, best first: {scores}. {tally(evidence)}"
     return Claim(claim, section, statement, all_of(evidence["verdict"]), reason, evidence)
