@@ -117,9 +117,10 @@ def sample_users(study: Study) -> list[dict[str, Any]]:
             }
             for name, items in sets.items()
         ]
-        label = f"User {train.users[user]}: {taste} taste, {own.sum()} ratings"
+        label = f"User {train.users[user]}: {taste} taste"
         genres = [train.genre_names[genre] for genre in shown]
-        return {"label": label, "genres": genres, "liked": len(liked), "columns": columns}
+        counts = {"rated": own.sum(), "liked": len(liked)}
+        return {"label": label, "genres": genres, "columns": columns, **counts}
 
     return [describe(user, taste) for user, taste in zip(picked, TASTES, strict=True)]
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -133,13 +134,9 @@ def tradeoff(
     x: str,
     *ys: str,
     models: Iterable[str] | None = None,
-    log: bool = False,
     height: float = 4.0,
 ) -> Figure:
-    """Each model as a named point with its 95% intervals, in a panel for each metric of `ys`.
-
-    With `log`, the vertical axes are logarithmic, except close to 0 if a model scores 0.
-    """
+    """Each model as a named point with its 95% intervals, in a panel for each metric of `ys`."""
     models = list(results.models if models is None else models)
     figure, axes = panels(len(ys), height=height, squeeze=False)
     points = []
@@ -152,16 +149,8 @@ def tradeoff(
             ax.plot([across.mean] * 2, up.interval, color=ink, linewidth=1)
             fill = "white" if "," in model else ink  # a variant of a model is hollow
             ax.plot(across.mean, up.mean, "o", color=ink, markerfacecolor=fill, ms=6, mew=1.2)
-        heights = np.array([up.mean for _, up in pairs.values()])
-        if log and np.any(heights > 1e-6):
-            if heights.min() > 1e-6:
-                ax.set_yscale("log")
-            else:
-                ax.set_yscale("symlog", linthresh=heights[heights > 1e-6].min())
-            ax.yaxis.set_major_formatter("{x:g}")
-            ax.yaxis.set_minor_formatter("{x:g}" if heights.max() < 3 * heights.min() else "")
         ax.set(xlabel=axis_label(x), ylabel=axis_label(y))
-        ax.margins(0.12)
+        ax.margins(0.1, 0.07)
         ax.grid()
         points.append({model: (a.mean, b.mean) for model, (a, b) in pairs.items()})
     for ax, named in zip(axes[0], points, strict=True):
@@ -185,12 +174,18 @@ def label_points(ax: Axes, points: dict[str, tuple[float, float]]) -> None:
     ways = np.tile(np.column_stack([np.cos(turns), np.sin(turns)]), (24, 1))
     reach = np.repeat(5.5 + 6 * np.arange(24), len(turns))[:, None]
     centres, halves = dots, np.full_like(dots, 3.5)  # the boxes that are taken
+    for whisker in ax.lines:
+        tips = ax.transData.transform(whisker.get_xydata()) / per_point
+        if len(tips) == 2 and np.isfinite(tips).all():
+            centres = np.vstack([centres, tips.mean(axis=0)])
+            halves = np.vstack([halves, np.ptp(tips, axis=0) / 2 + 0.3])
     apart = np.linalg.norm(dots[:, None] - dots, axis=2)
     for index in np.argsort(-(apart < 30).sum(axis=1), kind="stable"):  # the crowded choose first
         name, dot = list(points)[index], dots[index]
         text = ax.annotate(
             name, points[name], (0, 0), textcoords="offset points", ha="center", va="center", size=8
         )
+        text.set_color(tuple(0.7 * np.array(to_rgb(colour(name)))))
         half = text.get_window_extent().size / per_point / 2 + [1, 0.5]
         ends = dot + ways * reach
         spots = ends + np.clip(2 * ways, -1, 1) * half

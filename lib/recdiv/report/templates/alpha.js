@@ -29,7 +29,8 @@ function panel(curve, alphas) {
   function update(i) {
     const [mean] = curve.points[i];
     value.textContent = curve.values[i];
-    change.textContent = i ? `Change ${curve.changes[i].replace(/^(?=\d)/, "+")}` : "The baseline";
+    const signed = curve.changes[i].replace(/^(?=\d)/, "+").replace(" (", "\n(");
+    change.textContent = i ? `Change ${signed}` : "The baseline";
     fill(cursor, { x1: x(alphas[i]), x2: x(alphas[i]) }, []);
     fill(dot, mean === null ? { r: 0 } : { r: 4.5, cx: x(alphas[i]), cy: y(mean) }, []);
   }

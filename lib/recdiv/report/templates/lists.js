@@ -47,6 +47,7 @@ function explorer(users) {
     ...users.map((user) => element("option", {}, user.label)));
   const table = element("div", { class: "x-table" });
   const lists = element("div", { class: "x-grid" });
+  const rated = element("span", { class: "x-small", "aria-live": "polite" });
   let picked = null;
 
   function pick(genre) {
@@ -57,12 +58,13 @@ function explorer(users) {
   }
   function update() {
     table.replaceChildren(comparison(users[menu.selectedIndex], pick));
+    rated.textContent = `${users[menu.selectedIndex].rated} films rated`;
     pick(null);
   }
   menu.addEventListener("change", update);
   update();
   return [
-    element("div", { class: "x-controls" }, menu),
+    element("div", { class: "x-controls" }, menu, rated),
     table,
     element("div", { class: "x-small x-section" },
       "A bar is the share of films in a genre, and its tick the share in the history. Press a genre to find its films below. ✓ was held out, and the user liked it. ⇄ was swapped into EASE's list."),

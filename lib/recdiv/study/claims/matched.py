@@ -1,6 +1,7 @@
 """Our own claim, that lists can match a user's diversity at little cost: line-ups and analyses."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from recdiv.models.simple import GlobalRanking, Random
 from recdiv.models.svd import SVD
 from recdiv.study.claims import triangle
 from recdiv.study.claims.pcf import four_models, pcf
+from recdiv.study.claims.verdicts import all_of, beats
 from recdiv.study.results import Results
 from recdiv.study.settings import Study
 from recdiv.study.statistics import Estimate
@@ -75,6 +77,11 @@ def headline(results: Results) -> dict[str, Estimate]:
     }
 
 
+def held_out_verdict(results: Results) -> str:
+    """Whether matched lists beat both EASE and the control on items that they never saw."""
+    return all_of(beats(results, [("Matched", "EASE"), ("Matched", CONTROL)], HELD_OUT)["verdict"])
+
+
 def strength_sweep(study: Study) -> Results:
     """Matched lists on one fold. The models are named by strength; "0" is EASE itself."""
     strengths = sorted({*STRENGTHS, DiversityMatched().strength})
@@ -86,7 +93,8 @@ def activity_groups(data: Dataset) -> dict[str, BoolArray]:
     """The users in quarters by their number of ratings; in fewer groups where many are tied."""
     cuts = np.unique(np.quantile(data.user_degree, [0.25, 0.5, 0.75], method="lower"))
     group = np.searchsorted(cuts, data.user_degree)
-    names = [*(f"up to {cut:,}" for cut in cuts), f"over {cuts[-1]:,}"]
+    between = (f"{a + 1:,} to {b:,}" if b > a + 1 else f"{b:,}" for a, b in pairwise(cuts))
+    names = [f"up to {cuts[0]:,}", *between, f"over {cuts[-1]:,}"]
     return {names[each]: group == each for each in np.unique(group)}
 
 
