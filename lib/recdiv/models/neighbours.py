@@ -112,9 +112,12 @@ def _walk(
     for row in range(len(order)):
         top, bottom = sums[0, row], sums[1, row]
         room, total_room = quota.copy(), quota.sum()
-        for place in range(order.shape[1]):
+        end = order.shape[1]
+        while end and weight[row, end - 1] == 0:  # zeros add nothing, once no other weight follows
+            end -= 1
+        for place in range(end):
             voter, w = order[row, place], weight[row, place]
-            if total_room == 0 or (w == 0 and weight[row, -1] == 0):  # only zeros remain
+            if total_room == 0:
                 break
             size = abs(w) if absolute else w
             for cell in range(starts[voter], starts[voter + 1]):
