@@ -79,7 +79,7 @@ def pool_relevance(scores: FloatArray, filled: BoolArray) -> FloatArray:
 class DiversityMatched(Reranker):
     """Lists whose diversity (Eq. 6) is close to the user's own (Eq. 5).
 
-    It maximises (1 - strength) x mean relevance - strength x |list diversity - target| / typical,
+    It maximises (1 - strength) x mean relevance - strength x `|list diversity - target|` / typical,
     where typical is the mean diversity of users' histories, which varies with the genres in use.
 
     Args:
