@@ -123,7 +123,7 @@ def variants(study: Study, changes: dict[str, dict[str, Any]]) -> Results:
 def t1(study: Study) -> Claim:
     found = {name: int(d.is_link().sum()) for d in study.datasets if (name := release(d))}
     if not found:
-        return _claim("T1", NOT_TESTED, "This run has neither MovieLens 100K nor MovieLens 1M.")
+        return _claim("T1", NOT_TESTED, "This run has neither release, with links at 3 stars.")
     evidence = pd.DataFrame(
         {"data": name, "paper": PAPERS_LINKS[name], "ours": n} for name, n in found.items()
     )
@@ -191,9 +191,11 @@ def t8(study: Study) -> Claim:
         return _claim("T8", NOT_TESTED, why)
     results = settings_results(study)
     evidence = relative_gaps(results, results.models[1:], "TR", DIVERSITY, NOTHING)
-    worst = evidence.iloc[int(evidence["mean"].abs().fillna(0).argmax())]
-    change = f"{_label(worst['metric'])} with {worst['comparison'].split(' within')[0]}"
-    reason = f"{_scope(results)}, the largest change is {worst['mean']:+.1%}, in {change}."
+    sizes = evidence.fillna({"mean": 0})
+    worst = sizes.iloc[int(sizes["mean"].abs().argmax())]
+    change = f"{in_prose(worst['metric'])} with {worst['comparison'].split(' within')[0]}"
+    size = f"{'a rise' if worst['mean'] > 0 else 'a fall'} of {abs(worst['mean']):.1%} in {change}"
+    reason = f"{_scope(results)}, the largest change is {size if worst['mean'] else 'nil'}."
     return _claim("T8", all_of(evidence["verdict"]), reason, evidence)
 
 
@@ -244,6 +246,12 @@ def relative_gaps(
     return pd.DataFrame(rows)
 
 
+def in_prose(metric: str) -> str:
+    """A metric's name as it is written inside a sentence."""
+    label = METRICS[metric].label
+    return label if metric in ("auc", "map", "hamming") else label.lower()
+
+
 def _more_varied(results: Results, model: str) -> pd.DataFrame:
     return beats(results, product([model], FIVE), *VARIETY)
 
@@ -256,11 +264,6 @@ def _claim(claim: str, verdict: str, reason: str, *evidence: pd.DataFrame) -> Cl
     return Claim(claim, *STATEMENTS[claim], verdict, reason, *evidence)
 
 
-def _label(metric: str) -> str:
-    label = METRICS[metric].label
-    return label if metric in ("auc", "map", "hamming") else label.lower()
-
-
 def _on_each(
     claim: str, study: Study, datasets: list[Dataset], judge: Judge, needs_tr: bool = True
 ) -> Claim:
@@ -269,16 +272,21 @@ def _on_each(
         return _claim(claim, NOT_TESTED, obstacle(datasets[0]))
     parts = {data.name: judge(main_results(study, data)) for data in usable}
     evidence = pd.concat(parts, names=["data"]).reset_index("data").reset_index(drop=True)
-    reason = f"{tally(evidence)[:-1]} ({listing(parts)}{'; TR is our reconstruction' * needs_tr})."
-    if against := [_label(m) for m in evidence["metric"][evidence["verdict"] == FAILS].unique()]:
-        reason += f" The exceptions are in {listing(against)}."
+    counts = tally(evidence).replace("is reversed", "fails").replace("are reversed", "fail")
+    reason = f"{counts[:-1]} ({listing(parts)}{'; TR is our reconstruction' * needs_tr})."
+    if len(failed := evidence[evidence["verdict"] == FAILS]):
+        pairs = failed["comparison"].unique()
+        reason += f" What fails is {listing(pairs)}," if len(pairs) < 3 else " The failures are"
+        reason += f" in {listing(map(in_prose, failed['metric'].unique()))}."
     return _claim(claim, all_of(evidence["verdict"]), reason, evidence)
 
 
 def _on_release(claim: str, study: Study, name: str, judge: Judge) -> Claim:
     if found := [data for data in study.datasets if release(data) == name]:
         return _on_each(claim, study, found, judge)
-    return _claim(claim, NOT_TESTED, f"It is about the links of {name}, which this run lacks.")
+    return _claim(
+        claim, NOT_TESTED, f"It is about {name} with links at 3 stars, which this run lacks."
+    )
 
 
 def _scope(results: Results) -> str:
@@ -289,7 +297,7 @@ def _scope(results: Results) -> str:
 
 def _moves(results: Results, change: str, before: str, after: str) -> str:
     moves = [
-        f"{_label(m)} from {results.estimate(before, m).mean:.3f} "
+        f"{in_prose(m)} from {results.estimate(before, m).mean:.3f} "
         f"to {results.estimate(after, m).mean:.3f}"
         for m in DIVERSITY
     ]
