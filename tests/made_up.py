@@ -36,3 +36,11 @@ def frames(seed=0, users=30, items=25, density=0.35, scale=(1, 5)):
 
 def dataset(seed=0, **shape):
     return rd.Dataset.from_frames(*frames(seed, **shape))
+
+
+def from_rows(rows, genres=None, **options):
+    """From (user, item, rating) rows, and a dictionary of the items' genres."""
+    ratings = pd.DataFrame(rows, columns=["user", "item", "rating"])
+    genres = genres or dict.fromkeys(ratings["item"], "Drama")
+    items = pd.DataFrame(genres.items(), columns=["item", "genres"])
+    return rd.Dataset.from_frames(ratings, items, **options)
