@@ -1,6 +1,7 @@
 """The course's settings. book/reference/teaching.md is the instructor's guide."""
 
 from pathlib import Path
+from textwrap import wrap
 from typing import Any
 
 from nbformat import NotebookNode
@@ -26,7 +27,7 @@ def keep_only_failures(notebook: NotebookNode, resources: dict) -> tuple[Noteboo
                 new_output(
                     "error",
                     ename=output.ename,
-                    traceback=[f"{output.ename}: {output.evalue}" if is_test else output.ename],
+                    traceback=wrap(f"{output.ename}: {output.evalue}" if is_test else output.ename),
                 )
                 for output in cell.outputs
                 if output.output_type == "error"

@@ -154,7 +154,7 @@ def test_the_hand_out_is_whole(grades, course):
 
 def test_feedback_explains_failures_and_gives_nothing_away(grades, course):
     page = (course / "feedback" / "wrong" / FIRST / "filtering.html").read_text(encoding="utf-8")
-    text = html.unescape(re.sub(r"<[^>]+>", "", page))
+    text = " ".join(html.unescape(re.sub(r"<[^>]+>", "", page)).split())
     assert "Expected 11.0, got" in text
     assert "not a hidden one. It raised ValueError." in text
     seed = (course / "seed.txt").read_text().strip()
