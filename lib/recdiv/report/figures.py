@@ -150,7 +150,9 @@ def tradeoff(
             fill = "white" if "," in model else ink  # a variant of a model is hollow
             ax.plot(across.mean, up.mean, "o", color=ink, markerfacecolor=fill, ms=6, mew=1.2)
         ax.set(xlabel=axis_label(x), ylabel=axis_label(y))
-        ax.margins(0.1, 0.07)
+        ax.margins(0.06 * len(ys), 0.07)
+        left, right = ax.get_xlim()
+        ax.set_xlim(left, right + 0.05 * len(ys) * (right - left))  # room for names
         ax.grid()
         points.append({model: (a.mean, b.mean) for model, (a, b) in pairs.items()})
     for ax, named in zip(axes[0], points, strict=True):
@@ -190,7 +192,7 @@ def label_points(ax: Axes, points: dict[str, tuple[float, float]]) -> None:
         ends = dot + ways * reach
         spots = ends + np.clip(2 * ways, -1, 1) * half
         covered = (np.abs(spots[:, None] - centres) < half + halves).all(axis=2).sum(axis=1)
-        outside = ((spots - half < frame[0]) | (spots + half > frame[1] + 8)).any(axis=1)
+        outside = ((spots - half < frame[0]) | (spots + half > frame[1])).any(axis=1)
         leaders = np.linspace(dot + 5.5 * ways, ends, 8, axis=1)
         crossed = (np.abs(leaders[:, :, None] - centres) < halves).all(axis=3).any(axis=1)
         # Without a line to its own point, a name must not touch another.
