@@ -276,7 +276,7 @@ def _on_each(
     reason = f"{counts[:-1]} ({listing(parts)}{'; TR is our reconstruction' * needs_tr})."
     if len(failed := evidence[evidence["verdict"] == FAILS]):
         pairs = failed["comparison"].unique()
-        reason += f" What fails is {listing(pairs)}," if len(pairs) < 3 else " The failures are"
+        reason += f" It fails on {listing(pairs)}," if len(pairs) < 3 else " The failures are"
         reason += f" in {listing(map(in_prose, failed['metric'].unique()))}."
     return _claim(claim, all_of(evidence["verdict"]), reason, evidence)
 
