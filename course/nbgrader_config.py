@@ -6,6 +6,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
+from nbgrader.preprocessors import ClearHiddenTests
 from nbgrader.utils import is_grade, is_solution
 
 COURSE = Path(__file__).resolve().parent
@@ -18,8 +19,8 @@ def require_seed(**_: Any) -> None:
         raise SystemExit(f"The hidden tests need a seed: write any secret text in {seed}")
 
 
-def keep_only_failures(notebook: NotebookNode, resources: dict) -> tuple[NotebookNode, dict]:
-    """A traceback quotes hidden tests, and a student's own output may show their inputs."""
+def hide_tests(notebook: NotebookNode, resources: dict) -> tuple[NotebookNode, dict]:
+    """Outputs go too: a traceback quotes hidden tests, and a student may print their inputs."""
     for cell in notebook.cells:
         if cell.cell_type == "code":
             is_test = is_grade(cell) and not is_solution(cell)
@@ -32,7 +33,7 @@ def keep_only_failures(notebook: NotebookNode, resources: dict) -> tuple[Noteboo
                 for output in cell.outputs
                 if output.output_type == "error"
             ]
-    return notebook, resources
+    return ClearHiddenTests().preprocess(notebook, resources)
 
 
 c = get_config()  # noqa: F821  (nbgrader provides it)
@@ -44,7 +45,6 @@ c.OverwriteCells.add_missing_cells = True
 c.OverwriteCells.missing_cell_notification = "# Cell {cell_id} was missing, and is restored.\n\n"
 c.GenerateFeedback.preprocessors = [
     "nbgrader.preprocessors.GetGrades",
-    "nbgrader.preprocessors.ClearHiddenTests",
-    keep_only_failures,
+    hide_tests,
     "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
 ]
