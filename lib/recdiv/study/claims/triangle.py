@@ -275,9 +275,10 @@ def _on_each(
     counts = tally(evidence).replace("is reversed", "fails").replace("are reversed", "fail")
     reason = f"{counts[:-1]} ({listing(parts)}{'; TR is our reconstruction' * needs_tr})."
     if len(failed := evidence[evidence["verdict"] == FAILS]):
-        pairs = failed["comparison"].unique()
-        reason += f" It fails on {listing(pairs)}," if len(pairs) < 3 else " The failures are"
-        reason += f" in {listing(map(in_prose, failed['metric'].unique()))}."
+        rivals = [model for model in FIVE if failed["comparison"].str.contains(model).any()]
+        reason += f" It fails on {listing(map(in_prose, failed['metric'].unique()))}"
+        reason += f" against {listing(rivals)}" if rivals else ""
+        reason += f", on {listing(failed['data'].unique())}." if len(parts) > 1 else "."
     return _claim(claim, all_of(evidence["verdict"]), reason, evidence)
 
 
