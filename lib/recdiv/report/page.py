@@ -9,7 +9,7 @@ import pandas as pd
 from recdiv.data.dataset import Dataset
 from recdiv.errors import UnsuitableData
 from recdiv.report import show
-from recdiv.study.claims.verdicts import Claim
+from recdiv.study.claims.verdicts import Claim, listing
 from recdiv.study.measures import METRICS
 from recdiv.study.results import Results
 from recdiv.study.settings import Study
@@ -41,10 +41,8 @@ def describe(data: Dataset) -> str:
 
 def show_claim(claim: Claim, evidence: bool = True) -> None:
     """A claim's verdict in a callout, and the comparisons on which it rests."""
-    show.note(
-        f"**{claim.id}: {claim.verdict}.** *{show.plain(claim.statement)}.* {show.plain(claim.reason)}",
-        claim.verdict,
-    )
+    statement, reason = show.plain(claim.statement), show.plain(claim.reason)
+    show.note(f"**{claim.id}: {claim.verdict}.** *{statement}.* {reason}", claim.verdict)
     if not evidence or claim.evidence.empty:
         return
     shown = claim.evidence.copy()
@@ -53,26 +51,41 @@ def show_claim(claim: Claim, evidence: bool = True) -> None:
         shown["mean"] = [interval(*row) for row in shown[["mean", "low", "high"]].to_numpy(float)]
         shown["metric"] = shown["metric"].map(label)
         shown = shown.drop(columns=["low", "high"]).rename(columns={"mean": "size (95% interval)"})
-        caption += " The size of a comparison is its first side less its second."
+        if len(shown) > 1:
+            caption += " The size of a comparison with < or > is its first side less its second."
     shown = shown.rename(columns=str.capitalize)
     show.table(shown, f"evidence-{claim.id}", caption, data=claim.evidence, digits=2)
 
 
 def show_results(
-    results: Results, metrics: Iterable[str], name: str, caption: str, intervals: bool = True
+    results: Results | list[Results],
+    metrics: Iterable[str],
+    name: str,
+    caption: str,
+    intervals: bool = True,
 ) -> None:
-    """A row a model and a column a metric, then who was left out and why anything is missing."""
-    tidy = results.table(metrics)
+    """A row a model and a column a metric, then who was left out and why anything is missing.
+
+    A list of results gives a group of rows for each data set.
+    """
+    metrics, rows = list(metrics), ["model"]
+    if isinstance(results, Results):
+        tidy = results.table(metrics)
+    else:
+        parts = {each.data.name: each.table(metrics) for each in results}
+        tidy = pd.concat(parts, names=["dataset"]).reset_index("dataset").reset_index(drop=True)
+        rows = ["dataset", "model"]
     typical = tidy.groupby("metric")["mean"].transform("median").abs()
-    bounds = tidy[["mean", "low", "high"]].to_numpy() * (
-        [1, 1, 1] if intervals else [1, np.nan, np.nan]
-    )
-    cells = [interval(*row, decimals(size / 10)) for row, size in zip(bounds, typical, strict=True)]
-    wide = tidy.assign(cell=cells).pivot_table("cell", "model", "metric", "first", sort=False)
-    wide = wide.rename(columns=heading).rename_axis(index="Model", columns=None)
-    notes = tidy[tidy["note"] != ""].groupby("note", sort=False)["metric"].unique()
-    for note, names in notes.items():
-        caption += f" {', '.join(map(label, names))}: {note}."
+    bounds = tidy[["low", "high"]].to_numpy() * (1 if intervals else np.nan)
+    cells = [
+        interval(mean, low, high, decimals(size / 10))
+        for mean, (low, high), size in zip(tidy["mean"], bounds, typical, strict=True)
+    ]
+    wide = tidy.assign(cell=cells).pivot_table("cell", rows, "metric", "first", sort=False)
+    names = ["Data", "Model"][-len(rows) :]
+    wide = wide.rename(columns=heading).rename_axis(index=names, columns=None)
+    for note, noted in tidy[tidy["note"] != ""].groupby("note", sort=False)["metric"]:
+        caption += f" {listing(map(label, noted.unique()))}: {note}."
     if wide.isna().any(axis=None):
         caption += " A dash marks an error of a model that predicts no ratings."
     show.table(wide, name, caption, data=tidy)

@@ -76,6 +76,6 @@ def p3(study: Study) -> Claim:
     statement = "PCF costs about what UBCF costs; IICF is slower; Div-Clust and SVD are slowest"
     reason = (
         f"PCF takes {operations['PCF'] / operations['UBCF']:.2f} times UBCF's operations. "
-        f"In our code {seconds.idxmin()} is the fastest and {seconds.idxmax()} the slowest."
+        f"The slowest in our code is {seconds.idxmax()}, and by count {operations.idxmax()}."
     )
     return Claim("P3", "4.3, 5.4", statement, all_of(evidence["verdict"]), reason, evidence)
