@@ -184,7 +184,7 @@ def against_control(results: Results, metric: str) -> tuple[str, str, pd.DataFra
     gains, informs = evidence["verdict"]
     gain = results.difference(without, term, metric)
     kept = results.difference(without, control, metric) / gain
-    label = METRICS[metric].label
+    label = "clipped MAE" if metric == "mae_clipped" else METRICS[metric].label
     if gains != HOLDS:
         change = results.difference(term, without, metric)
         finding = side(change, "it does harm", "", "no gain is shown")

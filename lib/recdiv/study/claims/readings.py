@@ -9,13 +9,15 @@ from recdiv.study.claims import pcf
 from recdiv.study.claims.verdicts import Claim
 from recdiv.study.settings import Reading, Study
 
+# Section 4.2.2's prose has only the most similar users vote, where Eq. 2 has everyone.
+NEAREST_USERS = Reading("40 nearest users", "neighbourhood", {"neighbours": 40, "nearest": "users"})
 READINGS = (
     Reading(),
     Reading("Clipped scores", "clipping", protocol={"rank_clipped": True}, clipped=True),
     Reading("Absolute sum", "denominator", {"denominator": "absolute"}),
     Reading("Positive neighbours", "denominator", {"denominator": "positive"}),
     Reading("Means over common items", "Pearson's means", {"means": "common"}),
-    Reading("40 nearest users", "neighbourhood", {"neighbours": 40, "nearest": "users"}),
+    NEAREST_USERS,
     Reading("40 nearest voters", "neighbourhood", {"neighbours": 40}),
     Reading("Test items only", "candidates", protocol={"candidates": "test"}),
     Reading("Jaccard", "item similarity", protocol={"item_similarity": "jaccard"}),
@@ -29,10 +31,14 @@ CLAIMS = (
 )
 
 
+def on_one_fold(study: Study, reading: Reading) -> Study:
+    return study.under(replace(reading, protocol=reading.protocol | {"first": 1}))
+
+
 def studies(study: Study) -> list[Study]:
     """The study under each reading that its data allows, on one fold."""
     return [
-        study.under(replace(reading, protocol=reading.protocol | {"first": 1}))
+        on_one_fold(study, reading)
         for reading in READINGS
         if reading.factor != "split" or study.data.timestamp is not None
     ]
