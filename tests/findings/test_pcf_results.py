@@ -5,9 +5,11 @@ import pytest
 
 import recdiv as rd
 from recdiv.metrics.diversity import personal_diversity_error
+from recdiv.metrics.exposure import novelty_taste
 from recdiv.study.claims import mechanism, pcf, readings
 from recdiv.study.claims.verdicts import FAILS, HOLDS
 from recdiv.study.settings import Reading, Study
+from recdiv.study.statistics import correlation
 
 ERROR = "personal_diversity_error"
 
@@ -94,3 +96,12 @@ def test_novelty_adds_nothing_that_its_shuffled_copy_lacks(study):
     results = mechanism.novelty_controls(study)
     gap = results.difference("PCF, novelty", "PCF, novelty shuffled", "mae_clipped")
     assert abs(gap.mean) < 0.0005
+
+
+def test_among_the_nearest_users_a_taste_for_novelty_reaches_the_lists(study):
+    results = mechanism.novelty_controls(readings.on_one_fold(study, readings.NEAREST_USERS))
+    true, shuffled = (
+        correlation(novelty_taste(study.split()[0]), np.log1p(results.per_user(m, "popularity")), 0)
+        for m in ("PCF, novelty", "PCF, novelty shuffled")
+    )
+    assert (true - shuffled).high < -0.2

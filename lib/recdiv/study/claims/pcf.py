@@ -37,7 +37,8 @@ NOVELTY = 0.05  # the weight of P11's third similarity, chosen on validation dat
 
 def pcf(study: Study, **changes: Any) -> PCF:
     """PCF at this run's alpha and under its reading."""
-    settings = {"alpha": study.alpha, "item_similarity": study.protocol().item_similarity}
+    kind = study.protocol().item_similarity
+    settings: dict[str, Any] = {"alpha": study.alpha, "item_similarity": kind}
     return PCF(**settings | study.reading.model | changes)
 
 
@@ -188,7 +189,7 @@ def against_control(results: Results, metric: str) -> tuple[str, str, pd.DataFra
     if gains != HOLDS:
         change = results.difference(term, without, metric)
         finding = side(change, "it does harm", "", "no gain is shown")
-        return gains, f"The term changes {label} by {change:+.4f}: {finding}.", evidence
+        return gains, f"The term changes {label} by {change:+z.4f}: {finding}.", evidence
     matters = informs == HOLDS and kept.mean < 0.5
     verdict = HOLDS if matters else FAILS if kept.mean >= 0.9 else INCONCLUSIVE
     evidence.loc[2] = evidence_row(
