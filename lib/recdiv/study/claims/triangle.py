@@ -99,7 +99,7 @@ def small(study: Study) -> Study:
 
 def tr(study: Study, **changes: Any) -> Triangle:
     """TR under this run's reading, with its seed."""
-    return Triangle(**{"seed": study.seed} | study.reading.model | changes)
+    return replace(Triangle(seed=study.seed), **study.reading.model | changes)
 
 
 def baselines() -> dict[str, Model]:
@@ -116,7 +116,7 @@ def main_results(study: Study, data: Dataset) -> Results:
 def variants(study: Study, changes: dict[str, dict[str, Any]]) -> Results:
     """A sensitivity run: "TR", and TR with each named change of settings."""
     study = small(study)
-    models = {name: tr(study, **change) for name, change in ({"TR": {}} | changes).items()}
+    models = {"TR": tr(study)} | {name: tr(study, **change) for name, change in changes.items()}
     return compare(models, study.data, study.protocol("triangle"))
 
 

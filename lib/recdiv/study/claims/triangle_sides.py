@@ -37,11 +37,11 @@ def side_shares(model: Triangle, rows: pd.DataFrame, length: int) -> pd.DataFram
     user, sides = rows["user"].to_numpy(), {name: rows[name].to_numpy() for name in "abc"}
     lot = random_stream(model.seed, "shuffled side").random(len(rows))
     shuffle = np.argsort(user + lot)
-    scores = {("chance", ""): lot}
+    scores: dict[tuple[str, str], FloatArray] = {("chance", ""): lot}
     for name, side in sides.items():
-        changed = (sides | {name: side[shuffle]}).values()
+        a, b, c = (sides | {name: side[shuffle]}).values()
         scores["alone", name] = side
-        scores["shuffled", name] = area.corrected_area(*changed, correction=model.correction)
+        scores["shuffled", name] = area.corrected_area(a, b, c, model.correction)
     listed = rows["listed"].to_numpy()
     kept = {how: _top(user, score, length, model.seed) & listed for how, score in scores.items()}
     return pd.DataFrame(kept).groupby(user).sum() / length
