@@ -60,8 +60,10 @@ def serial_blas() -> Any:
 def map_blocks(work: Callable[[IntArray], T], rows: IntArray, size: int = BLOCK_SIZE) -> list[T]:
     """`work` applied to each block of `rows`, in order. Blocks never depend on the thread count."""
     blocks = [rows[start : start + size] for start in range(0, max(len(rows), 1), size)]
-    with serial_blas(), ThreadPoolExecutor(_threads.get() or thread_count()) as pool:
-        return list(progress(pool.map(work, blocks), len(blocks), "blocks"))
+    threads = min(_threads.get() or thread_count(), len(blocks))
+    with serial_blas(), ThreadPoolExecutor(threads) as pool:
+        done = map(work, blocks) if threads == 1 else pool.map(work, blocks)
+        return list(progress(done, len(blocks), "blocks"))
 
 
 def require_memory(n_bytes: float, what: str, way_out: str) -> None:

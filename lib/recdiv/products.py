@@ -1,66 +1,79 @@
 """Sparse times dense: the one kernel on which every model's speed rests."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numba import carray, njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
+from numpy.typing import DTypeLike, NDArray
 
 from recdiv.arrays import BoolArray, FloatArray, IntArray, Sparse
 
 LANES = 64  # columns summed at once: few enough for the sums to stay in registers
+Cells = tuple[IntArray, IntArray, FloatArray]  # row starts, columns and values
 
 
 def product(matrix: Sparse, dense: FloatArray | BoolArray) -> FloatArray:
     """`matrix @ dense` in single precision, several times faster than SciPy's."""
-    cells = matrix.indptr, unsigned(matrix.indices), matrix.data
-    return _product(*cells, padded(dense))[:, : dense.shape[1]]
+    return _product(*cells(matrix), padded(dense))[:, : dense.shape[1]]
 
 
 def columns(matrix: Sparse, rows: IntArray) -> FloatArray:
     """Some rows of a sparse matrix, as the columns of a dense one."""
     dense = aligned_zeros(matrix.shape[1], len(rows))
-    _scatter(matrix.indptr, matrix.indices, matrix.data, rows.astype(np.int64), dense)
+    _scatter(*cells(matrix), rows.astype(np.int64), dense)
     return dense[:, : len(rows)]
 
 
-def aligned_zeros(height: int, width: int) -> FloatArray:
-    """Zeros in whole panels of LANES columns. Starting on a cache line saves a third of the time."""
+def aligned_zeros(height: int, width: int, dtype: DTypeLike = np.float32) -> NDArray[Any]:
+    """Zeros in whole panels of LANES columns. Starting on a cache line is a third faster."""
     width += -width % LANES
-    buffer = np.zeros(height * width + 16, np.float32)
-    start = -buffer.ctypes.data % 64 // 4
+    buffer = np.zeros(height * width + 64, dtype)
+    start = -buffer.ctypes.data % 64 // buffer.itemsize
     return buffer[start : start + height * width].reshape(height, width)
 
 
-def padded(dense: FloatArray | BoolArray) -> FloatArray:
+def padded(dense: NDArray[Any], dtype: DTypeLike = np.float32) -> NDArray[Any]:
     """The array laid out as `aligned_zeros` does it: itself if it already is, or else a copy."""
     laid_out = dense.flags.c_contiguous and not dense.shape[1] % LANES + dense.ctypes.data % 64
-    if laid_out and dense.dtype == np.float32:
-        return np.asarray(dense, np.float32)
-    copy = aligned_zeros(*dense.shape)
+    if laid_out and dense.dtype == dtype:
+        return dense
+    copy = aligned_zeros(len(dense), dense.shape[1], dtype)
     copy[:, : dense.shape[1]] = dense
     return copy
 
 
-def unsigned(indices: IntArray) -> IntArray:
-    """Indices for which Numba need not check, at every use, whether they count from the end."""
-    return indices.view(f"u{indices.itemsize}")
+def by_panel(work: Callable[[slice], FloatArray], width: int) -> FloatArray:
+    """Join the results of a kernel that takes LANES columns at a time, without their padding."""
+    parts = [work(slice(start, start + LANES)) for start in range(0, max(width, 1), LANES)]
+    return (parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1))[..., :width]
+
+
+def cells(matrix: Sparse) -> Cells:
+    """Unsigned, so that Numba need not check at every use whether an index counts from the end."""
+    return matrix.indptr, matrix.indices.view(f"u{matrix.indices.itemsize}"), matrix.data
 
 
 @intrinsic
-def _lanes_on_stack(_: Any) -> Any:
-    # The compiler keeps a stack array in registers, and never one that NumPy allocated.
+def _on_stack(_: Any, like: Any) -> Any:
     def emit(context: Any, builder: Any, *_: Any) -> Any:
-        return cgutils.alloca_once(builder, context.get_data_type(types.float32), size=LANES)
+        return cgutils.alloca_once(builder, context.get_data_type(like.dtype), size=LANES)
 
-    return types.CPointer(types.float32)(), emit
+    return types.CPointer(like.dtype)(like), emit
+
+
+@njit(inline="always")
+def registers(like: Any) -> Any:
+    """LANES numbers of `like`'s type, on the stack. Only these stay in registers in a loop."""
+    return carray(_on_stack(like), LANES)  # type: ignore[call-arg]
 
 
 @njit(cache=True, nogil=True, fastmath={"contract"})
 def _product(starts: IntArray, at: IntArray, values: FloatArray, dense: FloatArray) -> FloatArray:
     result = np.empty((len(starts) - 1, dense.shape[1]), np.float32)
-    total = carray(_lanes_on_stack(), LANES)  # type: ignore[call-arg]
+    total = registers(dense)
     for panel in range(dense.shape[1] // LANES):
         first = np.uint64(panel * LANES)
         for row in range(len(result)):

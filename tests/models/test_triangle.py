@@ -11,7 +11,7 @@ from sklearn.cluster import KMeans
 import made_up
 import recdiv as rd
 from recdiv.errors import UnsuitableData
-from recdiv.models.triangle import chain, clusters, kmeans, sides
+from recdiv.models.triangle import clusters, kmeans, sides
 
 
 def all_scores(model):

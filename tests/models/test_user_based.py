@@ -9,7 +9,7 @@ import literal
 import made_up
 import recdiv as rd
 from recdiv.metrics.diversity import past_diversity
-from recdiv.models.neighbours import nearest_first
+from recdiv.models.neighbours import nearness_rank
 
 READINGS = [
     {},
@@ -138,11 +138,20 @@ def test_div_clust_is_ubcf_run_apart_in_each_segment():
 
 
 @given(st.lists(st.sampled_from([-np.inf, -2.5, -1e-30, -0.0, 0.0, 1e-30, 0.5, 3.0]), min_size=1))
-def test_nearest_first_is_a_stable_descending_sort(values):
-    row, ties = np.array([values], np.float32), np.random.default_rng(0).permutation(len(values))
-    order, ordered = nearest_first(row, ties)
-    assert order[0].tolist() == sorted(ties, key=lambda i: -values[i])
-    np.testing.assert_array_equal(ordered[0], row[0, order[0]])
+def test_nearness_rank_is_that_of_a_stable_descending_sort(values):
+    ties = np.random.default_rng(0).permutation(len(values)).astype(np.uint32)
+    rank = nearness_rank(np.array([values], np.float32).T.copy(), ties)
+    assert np.argsort(rank[:, 0]).tolist() == sorted(ties, key=lambda i: -values[i])
+
+
+@pytest.mark.parametrize("users", [127, 128, 40_000])
+def test_nearest_voters_for_any_number_of_users(users):
+    data = made_up.dataset(users=users, items=8, density=0.7)
+    model, block = rd.PCF(neighbours=5).fit(data), np.arange(70)
+    similarity, tie_rank = model.similarity(block)[:, 69], np.argsort(model.user_tie_order)
+    voters = data.user[(data.item == 0) & (data.user != 69)]
+    nearest = voters[np.lexsort((tie_rank[voters], -similarity[voters]))[:5]]
+    assert model.sums(block)[1][0, 69] == pytest.approx(similarity[nearest].sum())
 
 
 @pytest.mark.parametrize(

@@ -143,7 +143,7 @@ class Dataset:
         """The ratings' positions, user by user and earliest first; equal times in seeded order."""
         if self.timestamp is None:
             raise UnsuitableData(
-                f"Triangle and the temporal split order histories by time: {self.name} has no timestamps"
+                f"Triangle and the temporal split need times, and {self.name} has no timestamps"
             )
         chance = random_stream(seed, "equal times").permutation(len(self))
         return chance[np.lexsort((self.timestamp[chance], self.user[chance]))]

@@ -9,7 +9,7 @@ from recdiv.arrays import FloatArray
 
 @dataclass(frozen=True)
 class Mean:
-    """The mean of `terms`, or its square root. A term is NaN where it is undefined, and left out."""
+    """The mean of `terms`, or its square root. An undefined term is NaN, and is left out."""
 
     terms: FloatArray
     root: bool = False

@@ -29,7 +29,7 @@ def papers_models(protocol: str, data: Dataset) -> list[str]:
 
 
 def model_from_text(text: str, seed: int = 0) -> Model:
-    """ "PCF", "pcf(alpha=0.3)", "MMR(EASE())" or "my_module:MyModel". Only literals are evaluated."""
+    """Such as PCF, pcf(alpha=0.3), MMR(EASE()) or mine:MyModel. Only literals are evaluated."""
     own = re.compile(r"([\w.]+):(\w+)(?=\s*(?:[(),]|$))")
     source = own.sub(r"\1.\2", re.sub(r"(?i)\bdiv-clust\b", "DivClust", text.strip()))
     try:

@@ -37,8 +37,8 @@ class EASE(Model):
         self.through_users = data.n_users < data.n_items
         self.inverse = ridge_inverse(self.x if self.through_users else self.by_item, self.l2)
         if self.through_users:
-            leverage = map_blocks(self._leverage, np.arange(data.n_items))
-            self.diagonal = (1 - np.concatenate(leverage)) / np.float32(self.l2)
+            leverage = map_blocks(self._leverage, np.arange(data.n_items), 1024)
+            self.diagonal: FloatArray = (1 - np.concatenate(leverage)) / np.float32(self.l2)
         else:
             self.diagonal = self.inverse.diagonal().copy()
         return self

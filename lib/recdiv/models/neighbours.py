@@ -1,4 +1,4 @@
-"""What user-based and item-based filtering share: correlation, and sums over the nearest few."""
+"""Who is near whom: correlation, and sums over the nearest few."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +8,7 @@ from numba import njit
 
 from recdiv.arrays import FloatArray, IntArray, Sparse, divide
 from recdiv.data.dataset import Dataset
-from recdiv.products import columns, product
+from recdiv.products import LANES, by_panel, cells, columns, padded, product, registers
 
 
 @dataclass
@@ -65,66 +65,89 @@ def pearson_on_common_means(votes: Votes, block: IntArray) -> FloatArray:
     return divide(covariance, np.sqrt(their_spread * own_spread))
 
 
-def nearest_first(similarity: FloatArray, tie_order: IntArray) -> tuple[IntArray, FloatArray]:
-    """Each row's columns from most to least similar, and their similarities in that order."""
-    # One integer holds the value and its place among ties; NumPy sorts those several times
-    # faster than it argsorts. Flipping a negative float's low bits makes it sort as an integer.
-    bits = (0 - np.take(np.ascontiguousarray(similarity), tie_order, axis=1)).view(np.int32)
-    keys = (bits ^ (bits >> 31) & 0x7FFFFFFF).astype(np.int64, order="C") << 32
-    keys |= np.arange(len(tie_order))
+@njit(inline="always")
+def sort_key(bits: np.int32, tie_place: int) -> np.int64:
+    """A float's bits and its place among ties, as an integer that sorts the largest float first.
+
+    NumPy sorts such integers several times faster than it does a stable argsort.
+    """
+    size = np.int64(bits & 0x7FFFFFFF)
+    return ((size if bits < 0 else -size) << 32) + tie_place
+
+
+def nearness_rank(similarity: FloatArray, tie_order: IntArray) -> IntArray:
+    """Each row's rank within its column: 0 for the most similar."""
+    keys = _keys(similarity.view(np.int32), tie_order)
     keys.sort(axis=1)
-    bits = (keys >> 32).astype(np.int32)
-    ordered = -(bits ^ (bits >> 31) & 0x7FFFFFFF).view(np.float32)
-    return tie_order[keys & 0xFFFFFFFF], ordered
-
-
-class NearestVoters:
-    """Weighted sums down each column of `votes`, over only the k nearest rows that have a vote."""
-
-    def __init__(self, votes: Sparse, k: int) -> None:
-        # Columns with many votes fill early, so they get a short walk of their own.
-        count = np.bincount(votes.indices, minlength=votes.shape[1])
-        band = np.log(np.maximum(count / k, 1)) // np.log(6)
-        groups = [np.flatnonzero(band == level) for level in np.unique(band)]
-        self.bands = [(at, votes[:, at], np.minimum(count[at], k)) for at in groups]
-        self.width = votes.shape[1]
-
-    def sums(self, order: IntArray, weight: FloatArray, absolute: bool = False) -> FloatArray:
-        """The sums of weight x vote and of weight, for each row of `order`: 2 x rows x columns."""
-        sums = np.empty((2, len(order), self.width), np.float32)
-        for at, votes, quota in self.bands:
-            cells = votes.indptr.view(np.uint32), votes.indices.view(np.uint32), votes.data
-            sums[:, :, at] = _walk(order, weight, *cells, quota.astype(np.int32), absolute)
-        return sums
+    rank = np.empty(similarity.shape, np.uint16 if len(similarity) < 2**15 else np.uint32)
+    _invert(keys, tie_order, rank)
+    return rank
 
 
 @njit(cache=True, nogil=True)
-def _walk(
-    order: IntArray,
-    weight: FloatArray,
+def _keys(bits: IntArray, tie_order: IntArray) -> IntArray:
+    keys = np.empty((bits.shape[1], len(bits)), np.int64)
+    for place, row in enumerate(tie_order):
+        for column in range(len(keys)):
+            keys[column, place] = sort_key(bits[row, column], place)
+    return keys
+
+
+@njit(cache=True, nogil=True)
+def _invert(keys: IntArray, tie_order: IntArray, rank: IntArray) -> None:
+    for column in range(len(keys)):
+        for place in range(keys.shape[1]):
+            rank[tie_order[keys[column, place] & 0xFFFFFFFF], column] = place
+
+
+def nearest_vote_sums(
+    by_item: Votes, similarity: FloatArray, rank: IntArray, k: int, absolute: bool
+) -> FloatArray:
+    """Eq. 2's numerator and denominator over only the k voters of each item who rank nearest."""
+
+    def panel(users: slice) -> FloatArray:
+        dense = padded(similarity[:, users]), padded(rank[:, users], rank.dtype)
+        return _nearest_sums(*cells(by_item.deviation), *dense, k, absolute)
+
+    return by_panel(panel, similarity.shape[1])
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def _nearest_sums(
     starts: IntArray,
-    at: IntArray,
-    votes: FloatArray,
-    quota: IntArray,
+    voter: IntArray,
+    vote: FloatArray,
+    similarity: FloatArray,
+    rank: IntArray,
+    k: int,
     absolute: bool,
 ) -> FloatArray:
-    sums = np.zeros((2, len(order), len(quota)), np.float32)
-    for row in range(len(order)):
-        top, bottom = sums[0, row], sums[1, row]
-        room, total_room = quota.copy(), quota.sum()
-        end = order.shape[1]
-        while end and weight[row, end - 1] == 0:  # zeros add nothing, once no other weight follows
-            end -= 1
-        for place in range(end):
-            voter, w = order[row, place], weight[row, place]
-            if total_room == 0:
-                break
-            size = abs(w) if absolute else w
-            for cell in range(starts[voter], starts[voter + 1]):
-                column = at[cell]
-                if room[column]:
-                    room[column] -= 1
-                    total_room -= 1
-                    top[column] += w * votes[cell]
-                    bottom[column] += size
+    # For all lanes at once, find bit by bit the highest cutoff that admits at most k voters.
+    sums = np.empty((2, len(starts) - 1, LANES), np.float32)
+    cutoff, admitted = registers(rank), registers(rank)
+    top, bottom = registers(similarity), registers(similarity)
+    bits = int(np.log2(len(rank))) + 1
+    for item in range(len(starts) - 1):
+        votes = range(np.uint64(starts[item]), np.uint64(starts[item + 1]))
+        crowded = len(votes) > k
+        for lane in range(LANES):
+            cutoff[lane], top[lane], bottom[lane] = 0 if crowded else len(rank), 0, 0
+        for bit in range(bits * crowded - 1, -1, -1):
+            for lane in range(LANES):
+                cutoff[lane] += 1 << bit
+                admitted[lane] = 0
+            for cell in votes:
+                row = voter[cell]
+                for lane in range(LANES):
+                    admitted[lane] += rank[row, lane] < cutoff[lane]
+            for lane in range(LANES):
+                cutoff[lane] -= (admitted[lane] > k) << bit
+        for cell in votes:
+            row, deviation = voter[cell], vote[cell]
+            for lane in range(LANES):
+                weight = similarity[row, lane] * np.float32(rank[row, lane] < cutoff[lane])
+                top[lane] += weight * deviation
+                bottom[lane] += abs(weight) if absolute else weight
+        for lane in range(LANES):
+            sums[0, item, lane], sums[1, item, lane] = top[lane], bottom[lane]
     return sums

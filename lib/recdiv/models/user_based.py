@@ -12,9 +12,9 @@ from recdiv.metrics.diversity import ITEM_SIMILARITIES, past_diversity
 from recdiv.metrics.exposure import novelty_taste
 from recdiv.models.base import Model
 from recdiv.models.neighbours import (
-    NearestVoters,
     Votes,
-    nearest_first,
+    nearest_vote_sums,
+    nearness_rank,
     pearson,
     pearson_on_common_means,
 )
@@ -34,7 +34,7 @@ def vote_sums(by_item: Votes, similarity: FloatArray, absolute: bool) -> tuple[F
 def predicted_rating(
     mean: FloatArray, numerator: FloatArray, denominator: FloatArray
 ) -> FloatArray:
-    """The mean, moved by the voters' weighted deviations (Eq. 2); unmoved if the weights sum to 0."""
+    """The mean plus the voters' weighted deviations (Eq. 2); the mean if the weights sum to 0."""
     return mean + divide(numerator, denominator * (np.abs(denominator) > ROUNDING))
 
 
@@ -81,8 +81,6 @@ class UBCF(Model):
         self.by_item = self.by_user.transposed()
         order = random_stream(self.seed, "neighbour ties").permutation(data.n_users)
         self.user_tie_order = order.astype(np.uint32)
-        if self.neighbours:
-            self.voters = NearestVoters(self.by_user.deviation, self.neighbours)
         return self
 
     def similarity(self, users: IntArray) -> FloatArray:
@@ -100,11 +98,11 @@ class UBCF(Model):
             similarity[themselves] = 0
             return vote_sums(self.by_item, similarity, absolute)
         similarity[themselves] = -np.inf
-        order, weight = nearest_first(similarity.T, self.user_tie_order)
-        weight[:, -1] = 0  # the user, who has no vote
+        rank = nearness_rank(similarity, self.user_tie_order)
+        similarity[themselves] = 0
         if self.nearest == "users":
-            weight[:, self.neighbours :] = 0
-        return tuple(total.T for total in self.voters.sums(order, weight, absolute))
+            return vote_sums(self.by_item, similarity * (rank < self.neighbours), absolute)
+        return tuple(nearest_vote_sums(self.by_item, similarity, rank, self.neighbours, absolute))
 
     def score(self, users: IntArray) -> FloatArray:
         return predicted_rating(self.data.user_mean[users].astype(np.float32), *self.sums(users)).T

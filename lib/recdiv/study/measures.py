@@ -139,7 +139,7 @@ def measure(outcome: Outcome) -> Measured:
             return mean
         defined = ~np.isnan(mean.terms)
         user = (outcome.test.user if metric.per_rating else np.arange(n_users))[defined]
-        total = np.bincount(user, mean.terms[defined], n_users)
+        total = np.bincount(user, mean.terms[defined], n_users).astype(float)
         count = np.bincount(user, minlength=n_users).astype(np.int32)
         return Tally(total, count, mean.root, int((~defined).sum()))
 
