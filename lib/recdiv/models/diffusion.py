@@ -13,15 +13,15 @@ from recdiv.products import columns, product
 
 
 class Diffusion(Model):
-    """Item x gets from a collected y the sum, over users v with both, of 1 / (k(y)^a k(v)^b k(x)^c).
+    """Item x gets from a collected y the sum over their users v of 1 / (k(y)^a k(v)^b k(x)^c).
 
     k is a degree, and the three exponents are all that tells the baselines apart.
     """
 
+    EXPONENTS: ClassVar[tuple[float, float, float]]
+
     def exponents(self) -> tuple[float, float, float]:
         return self.EXPONENTS
-
-    EXPONENTS: ClassVar[tuple[float, float, float]]
 
     def fit(self, data: Dataset) -> Self:
         a, b, c = self.exponents()
@@ -56,9 +56,9 @@ class CosRA(Diffusion):
 
 @dataclass
 class Hybrid(Diffusion):
-    """Heat conduction at `mix=0` and mass diffusion at `mix=1`: the lambda of Zhou et al. (2010)."""
+    """Heat conduction at `mix=0`, mass diffusion at `mix=1`: the lambda of Zhou et al. (2010)."""
 
-    mix: float = 0.2
+    mix: float = 0.1
 
     def __post_init__(self) -> None:
         check_number("mix", self.mix, 0, 1)

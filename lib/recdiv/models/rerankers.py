@@ -88,7 +88,7 @@ class DiversityMatched(Reranker):
         item_similarity: as in PCF.
     """
 
-    strength: float = 0.5
+    strength: float = 0.3
     _: KW_ONLY
     target: str = "own"
     item_similarity: str = "matching"
@@ -101,7 +101,7 @@ class DiversityMatched(Reranker):
     def fit(self, data: Dataset) -> Self:
         super().fit(data)
         own = past_diversity(data, self.item_similarity)
-        self.typical = float(np.nansum(own) / max(np.count_nonzero(data.user_degree), 1))
+        self.typical = float(divide(np.nansum(own), np.count_nonzero(data.user_degree)))
         self.goal = own if self.target == "own" else np.full(data.n_users, self.typical)
         return self
 
@@ -124,25 +124,27 @@ def swap_towards(
 ) -> IntArray:
     """From the n best, make the best single swap until none raises mean gain - cost x error.
 
-    A user with no history has a goal of NaN, for which no swap is better.
+    The cost is raised in stages, so that cheap swaps are spent before dear ones. A user with no
+    history has a goal of NaN, for which no swap is better.
     """
     n = min(n, len(gain))
     order = np.arange(len(gain))  # the first n are the list
     to_list = distance[:n].sum(axis=0).astype(np.float64)  # each item's distance to the list
-    while n:
-        total = to_list[order[:n]].sum()  # Eq. 6 is total / n^2
-        best, leaving, entering = 1e-9 - cost * abs(total / n**2 - goal), -1, -1
-        for inside in range(n):
-            for outside in range(n, len(gain)):
-                i, j = order[inside], order[outside]
-                swapped = total + 2 * (to_list[j] - to_list[i] - distance[i, j])
-                value = (gain[j] - gain[i]) / n - cost * abs(swapped / n**2 - goal)
-                if value > best:
-                    best, leaving, entering = value, inside, outside
-        if leaving < 0:
-            break
-        to_list += distance[order[entering]] - distance[order[leaving]]
-        order[leaving], order[entering] = order[entering], order[leaving]
+    for price in cost * np.array([1 / 16, 1 / 8, 1 / 4, 1 / 2, 1]):
+        while n:
+            total = to_list[order[:n]].sum()  # Eq. 6 is total / n^2
+            best, leaving, entering = 1e-9 - price * abs(total / n**2 - goal), -1, -1
+            for inside in range(n):
+                for outside in range(n, len(gain)):
+                    i, j = order[inside], order[outside]
+                    swapped = total + 2 * (to_list[j] - to_list[i] - distance[i, j])
+                    value = (gain[j] - gain[i]) / n - price * abs(swapped / n**2 - goal)
+                    if value > best:
+                        best, leaving, entering = value, inside, outside
+            if leaving < 0:
+                break
+            to_list += distance[order[entering]] - distance[order[leaving]]
+            order[leaving], order[entering] = order[entering], order[leaving]
     return np.sort(order[:n])
 
 
@@ -154,7 +156,7 @@ class MMR(Reranker):
     greatest Eq. 3 similarity to an item already listed.
     """
 
-    strength: float = 0.5
+    strength: float = 0.4
 
     def choose(
         self, users: IntArray, pool: IntArray, size: IntArray, relevance: FloatArray, n: int

@@ -20,7 +20,7 @@ class SVD(Model):
     """
 
     factors: int = 64
-    epochs: int = 20
+    epochs: int = 40
     learning_rate: float = 0.01
     regularisation: float = 0.05
 
