@@ -123,7 +123,9 @@ def variants(study: Study, changes: dict[str, dict[str, Any]]) -> Results:
 def t1(study: Study) -> Claim:
     found = {name: int(d.is_link().sum()) for d in study.datasets if (name := release(d))}
     if not found:
-        return _claim("T1", NOT_TESTED, "This run has neither release, with links at 3 stars.")
+        return _claim(
+            "T1", NOT_TESTED, "This run has neither MovieLens 100K nor 1M with links at 3 stars."
+        )
     evidence = pd.DataFrame(
         {"data": name, "paper": PAPERS_LINKS[name], "ours": n} for name, n in found.items()
     )
