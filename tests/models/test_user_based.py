@@ -94,6 +94,23 @@ def test_similarities_that_cancel_give_the_users_mean():
     assert rd.UBCF().fit(data).predict(["u"], ["x"], clip=False) == pytest.approx([7.6 / 3])
 
 
+@pytest.mark.parametrize("means", ["overall", "common"])
+@pytest.mark.parametrize("step", [1, 0.5, 0.1])
+def test_rounding_never_passes_for_a_denominator_on_sparse_data(means, step):
+    ratings, items = made_up.frames(users=150, items=60, density=0.09, scale=(0, 10))
+    data = rd.Dataset.from_frames(ratings.assign(rating=ratings["rating"] * step), items)
+    scores, ratings = rd.UBCF(means=means).fit(data).score(np.arange(50)), literal.ratings_of(data)
+    cancelled = 0
+    for u in range(50):
+        sim = [literal.eq1(ratings[u], theirs, means) for theirs in ratings.values()]
+        for item in range(data.n_items):
+            weights = [sim[h] for h in data.user[data.item == item] if h != u]
+            if any(weights) and abs(sum(weights)) < 1e-9:
+                assert scores[u, item] == pytest.approx(data.user_mean[u])
+                cancelled += 1
+    assert cancelled > 20
+
+
 def test_all_equal_ratings_correlate_with_nobody():
     rows = [("flat", item, 0.1) for item in "abc"] + [("v", "a", 5), ("v", "b", 1), ("v", "c", 1)]
     model = rd.UBCF().fit(made_up.from_rows([*rows, ("v", "d", 5)]))

@@ -50,19 +50,25 @@ def pearson(votes: Votes, block: IntArray) -> FloatArray:
 
 
 def pearson_on_common_means(votes: Votes, block: IntArray) -> FloatArray:
-    """Eq. 1 with each mean taken over the two users' common items, as Surprise does."""
+    """Eq. 1 with each mean taken over the two users' common items, as Surprise does.
+
+    Nearly equal sums are subtracted here. They are exact if `votes` are whole or half stars, and
+    the subtraction is then exact in double precision.
+    """
     own, own_rated = columns(votes.deviation, block), columns(votes.rated, block)
-    common = np.maximum(product(votes.rated, own_rated), 1)
-    their_sum, own_sum = product(votes.deviation, own_rated), product(votes.rated, own)
+    common = product(votes.rated, own_rated).astype(float)
+    their_sum = product(votes.deviation, own_rated).astype(float)
+    own_sum = product(votes.rated, own).astype(float)
 
     def spread(squares: FloatArray, total: FloatArray) -> FloatArray:
-        centred = squares - total**2 / common
-        return centred * (centred > 2e-5 * squares)  # anything smaller is rounding
+        centred = common * squares - total**2
+        return centred * (centred > 1e-5 * total**2)  # on finer scales, less is rounding
 
     their_spread = spread(product(votes.squared, own_rated), their_sum)
     own_spread = spread(product(votes.rated, own**2), own_sum)
-    covariance = product(votes.deviation, own) - their_sum * own_sum / common
-    return divide(covariance, np.sqrt(their_spread * own_spread))
+    covariance = common * product(votes.deviation, own) - their_sum * own_sum
+    correlation = divide(covariance, np.sqrt(their_spread * own_spread))
+    return np.where(common == 2, np.sign(correlation), correlation).astype(np.float32)
 
 
 @njit(inline="always")

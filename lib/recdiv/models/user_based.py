@@ -79,6 +79,8 @@ class UBCF(Model):
     def fit(self, data: Dataset) -> Self:
         self.by_user = Votes.around(data.user_mean[data.user], data)
         self.by_item = self.by_user.transposed()
+        if self.means == "common":  # any centre will do, and a whole one leaves no rounding
+            self.by_user = Votes.around(data.user_mean.round()[data.user], data)
         order = random_stream(self.seed, "neighbour ties").permutation(data.n_users)
         self.user_tie_order = order.astype(np.uint32)
         return self

@@ -15,11 +15,11 @@ from recdiv.study.results import Results
 
 @dataclass(frozen=True)
 class Reading:
-    """One way to settle what the PCF paper leaves open."""
+    """One way to settle what a paper leaves open."""
 
     name: str = "As printed"
     factor: str = "default"
-    model: dict[str, Any] = field(default_factory=dict)  # settings of UBCF, PCF and Div-Clust
+    model: dict[str, Any] = field(default_factory=dict)  # settings of the models in question
     protocol: dict[str, Any] = field(default_factory=dict)
     clipped: bool = False  # judge errors after clipping
 
