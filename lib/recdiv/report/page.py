@@ -78,14 +78,15 @@ def show_results(
     typical = tidy.groupby("metric")["mean"].transform("median").abs()
     bounds = tidy[["low", "high"]].to_numpy() * (1 if intervals else np.nan)
     cells = [
-        interval(mean, low, high, decimals(size / 10))
+        interval(mean, low, high, min(decimals(size / 10), max(decimals(size), 4)))
         for mean, (low, high), size in zip(tidy["mean"], bounds, typical, strict=True)
     ]
     wide = tidy.assign(cell=cells).pivot_table("cell", rows, "metric", "first", sort=False)
     names = ["Data", "Model"][-len(rows) :]
     wide = wide.rename(columns=heading).rename_axis(index=names, columns=None)
-    for note, noted in tidy[tidy["note"] != ""].groupby("note", sort=False)["metric"]:
-        caption += f" {listing(map(label, noted.unique()))}: {note}."
+    for (note, *where), noted in tidy[tidy["note"] != ""].groupby(["note", *rows[:-1]], sort=False):
+        on = "".join(f" on {show.plain(data)}" for data in where)
+        caption += f" {listing(map(label, noted['metric'].unique()))}{on}: {note}."
     if wide.isna().any(axis=None):
         caption += " A dash marks an error of a model that predicts no ratings."
     show.table(wide, name, caption, data=tidy)
