@@ -25,7 +25,7 @@ _threads: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
 def thread_count() -> int:
-    asked = os.environ.get("RECDIV_THREADS") or str(joblib.cpu_count())
+    asked = str(_threads.get() or os.environ.get("RECDIV_THREADS") or joblib.cpu_count())
     check_number("RECDIV_THREADS", int(asked) if asked.isdigit() else asked, 1, whole=True)
     return int(asked)
 
@@ -60,7 +60,7 @@ def serial_blas() -> Any:
 def map_blocks(work: Callable[[IntArray], T], rows: IntArray, size: int = BLOCK_SIZE) -> list[T]:
     """`work` applied to each block of `rows`, in order. Blocks never depend on the thread count."""
     blocks = [rows[start : start + size] for start in range(0, max(len(rows), 1), size)]
-    threads = min(_threads.get() or thread_count(), len(blocks))
+    threads = min(thread_count(), len(blocks))
     with serial_blas(), ThreadPoolExecutor(threads) as pool:
         done = map(work, blocks) if threads == 1 else pool.map(work, blocks)
         return list(progress(done, len(blocks), "blocks"))

@@ -1,5 +1,6 @@
 """Biased matrix factorisation."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,9 +8,13 @@ import numpy as np
 from numba import njit
 
 from recdiv.arrays import FloatArray, IntArray, random_stream
+from recdiv.blocks import thread_count
 from recdiv.data.dataset import Dataset
 from recdiv.errors import RecdivError, check_number
 from recdiv.models.base import Model
+from recdiv.products import padded
+
+TILES = 4  # fixed, so that the result does not depend on the number of threads
 
 
 @dataclass
@@ -37,17 +42,20 @@ class SVD(Model):
 
         def start(degree: IntArray) -> tuple[FloatArray, FloatArray]:
             factors = 0.05 * rng.standard_normal((len(degree), self.factors), np.float32)
-            return factors * (degree > 0)[:, None], np.zeros(len(degree), np.float32)
+            return padded(factors * (degree > 0)[:, None]), np.zeros(len(degree), np.float32)
 
         self.p, self.user_bias = start(data.user_degree)
         self.q, self.item_bias = start(data.item_degree)
         self.spread = float(data.rating.std()) if len(data) and data.rating.std() else 1.0
-        order = rng.permutation(len(data))
-        target = ((data.rating[order] - data.mean) / self.spread).astype(np.float32)
-        ratings = data.user[order], data.item[order], target
+        target = ((data.rating - data.mean) / self.spread).astype(np.float32)
+        user, item = data.user.astype(np.uint32), data.item.astype(np.uint32)
+        rounds = [[(user[at], item[at], target[at]) for at in tiles] for tiles in tiled(data, rng)]
+        weights = self.p, self.q, self.user_bias, self.item_bias
         settings = np.float32(self.learning_rate), np.float32(self.regularisation)
-        for _ in range(self.epochs):
-            descend(*ratings, self.p, self.q, self.user_bias, self.item_bias, *settings)
+        with ThreadPoolExecutor(thread_count()) as pool:
+            for together in rounds * self.epochs:
+                for running in [pool.submit(descend, *t, *weights, *settings) for t in together]:
+                    running.result()
         if not np.isfinite(self.p).all():
             raise RecdivError(f"SVD diverged: lower its learning_rate from {self.learning_rate}")
         return self
@@ -55,6 +63,18 @@ class SVD(Model):
     def score(self, users: IntArray) -> FloatArray:
         standard = self.p[users] @ self.q.T + self.item_bias + self.user_bias[users, None]
         return self.data.mean + self.spread * standard
+
+
+def tiled(data: Dataset, rng: np.random.Generator) -> list[list[IntArray]]:
+    """The shuffled ratings in rounds of tiles. A round's tiles share no user and no item."""
+
+    def band(degree: IntArray) -> IntArray:
+        return (degree.cumsum() * TILES // (len(data) + 1)).astype(np.int8)
+
+    order = rng.permutation(len(data))
+    row, column = band(data.user_degree)[data.user[order]], band(data.item_degree)[data.item[order]]
+    tile = (row + column) % TILES * TILES + row
+    return [[order[tile == turn * TILES + n] for n in range(TILES)] for turn in range(TILES)]
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
