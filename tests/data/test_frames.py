@@ -80,6 +80,13 @@ def test_categories_with_commas():
         (["B, A", "A"], "|", ("A", "B, A")),
         (["B, C|A", "A"], None, ("A", "B, C")),
         (["['B', 'A']", "['A']"], None, ("A", "B")),
+        (["['B'\n 'A']", "[]"], None, ("A", "B")),
+        (["[B b, A's]", "[A's]"], ",", ("A's", "B b")),
+        (['{B,"A, a"}', "{B}"], None, ("A, a", "B")),
+        (["{'B', 'A'}", "('A',)"], None, ("A", "B")),
+        (["['A, a']", '["\\u00c9"]'], None, ("A, a", "É")),
+        (["[A]|[B]", "(C)"], None, ("(C)", "[A]", "[B]")),
+        (["A|None", "#N/A|-"], None, ("A",)),
     ]:
         assert build([(1, 1, 3)], genres=genres, genre_separator=separator).genre_names == names
 

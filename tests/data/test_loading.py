@@ -1,8 +1,10 @@
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 import zipfile
 from pathlib import Path
 
@@ -144,3 +146,14 @@ def test_the_manuals_worked_example(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec(code)
     assert capsys.readouterr().out == code.split("# ")[-1]
+    (tmp_path / "mine.py").write_text(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[1])
+    recommend, evaluate = map(typed, re.findall(r"```bash\n(.*?)```", page, re.DOTALL))
+    assert "1  Saffron  Indian|Vegan" in subprocess.check_output(recommend, text=True)
+    precision = subprocess.check_output(evaluate, text=True).split("\nprecision\n")[1]
+    models = [line.split()[0] for line in precision.splitlines()[:3]]
+    assert models == ["GenreFan", "GlobalRanking", "DiversityMatched(GenreFan)"]
+
+
+def typed(command):
+    program, *arguments = shlex.split(command.replace("\\\n", ""))
+    return [shutil.which(program, path=sysconfig.get_path("scripts")), *arguments]

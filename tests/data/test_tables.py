@@ -183,3 +183,16 @@ def test_a_fault_is_reported_on_its_own_line(gaps):
         (Path(path) / "items.csv").write_text("item,genres\n10,A")
         with pytest.raises(rd.RecdivError, match=f"line {len(text.splitlines())}: rating 'oops'"):
             rd.load(path)
+
+
+def test_stray_quotes_never_swallow_rows(folder):
+    ratings = 'user,item,rating,review\n1,10,4,{}\n1,20,3,fine\n2,10,1,a 12" pizza'
+    with pytest.raises(rd.RecdivError, match=r"ratings.csv, line 2: a stray quote .* line 4"):
+        rd.load(folder(ratings.format('"great')))
+    assert len(rd.load(folder(ratings.format('"two\n""lines"""')))) == 3
+
+
+def test_records_do_not_pass_for_categories(folder):
+    items = 'item,genres\n10,"[{""id"": 28, ""name"": ""Action""}]"\n20,[]\n30,[]\n'
+    with pytest.raises(rd.RecdivError, match=r"items.csv, line 2: .* holds records"):
+        rd.load(folder(items=items), genre_separator=",")

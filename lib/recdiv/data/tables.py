@@ -142,11 +142,29 @@ def from_bytes(data: bytes, label: str, wanted: Wanted, layout: Sequence[str] = 
         except pd.errors.ParserError:
             raise RecdivError(f"{label}, line {last}: a quote is never closed") from None
 
+    if b'"' in data and above + len(cells) < data.count(b"\n") + (not data.endswith(b"\n")):
+        _check_quotes(csv.reader(map(bytes.decode, body()), strict=True, **dialect), label, above)
+
     def place(row: int) -> str:
         line, _ = next(islice(rows(), row, None), (None, None))
         return f"line {line}" if line else f"row {row + 1}"
 
     return _table(label, cells, header, found, place)
+
+
+def _check_quotes(reader: Any, label: str, above: int) -> None:
+    """Two stray quotes would silently make one field of all the rows between them."""
+    while True:
+        first = reader.line_num + 1
+        try:
+            if next(reader, None) is None:
+                return
+        except csv.Error:
+            if reader.line_num > first:
+                raise RecdivError(
+                    f"{label}, line {above + first}: a stray quote takes in every row up to line "
+                    f"{above + reader.line_num}"
+                ) from None
 
 
 def _as_utf8(data: bytes, label: str) -> bytes:

@@ -18,7 +18,10 @@ from recdiv.data.tables import Table
 
 WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,18})(?:\.0+)?")  # spreadsheets and pandas write 7 as 7.0
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
-NO_CATEGORY = {"", "(no genres listed)", "na", "n/a", "nan", "null", r"\n"}
+NO_CATEGORY = {"", "(no genres listed)", "-", "na", "n/a", "#n/a", "nan", "none", "null", r"\n"}
+RECORD = re.compile(r"""\[?\{['"][^'"]+['"]:.*""")
+BRACKETED = re.compile(r"""\[.*\]|\{.*\}|\(['"].*\)""")
+MEMBER = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^ ,|\[\]{}][^,|\[\]{}]*""")
 
 
 def as_text(cell: Any) -> str:
@@ -81,8 +84,10 @@ def read_ratings(table: Table) -> FloatArray:
 
 def read_genres(table: Table, separator: str | None) -> list[list[str]]:
     """Each row's categories, in one spelling and in alphabetical order."""
-    texts = [as_text(_unlisted(cell)) for cell in table["genres"]]
-    listed = any("|" in text for text in texts)
+    cells = [_unlisted(cell) for cell in table["genres"]]
+    texts = [as_text(cell) for cell in cells]
+    table.refuse(matching(RECORD, texts), "genres", "holds records; keep only the names, as in A|B")
+    listed = any("|" in text for text in texts) or any(map(pd.api.types.is_list_like, cells))
     for mark in ";," if separator is None and not listed else "":
         problem = (
             f"could be one category or several: split it with {spelt('genre_separator', mark)}, "
@@ -100,8 +105,10 @@ def read_genres(table: Table, separator: str | None) -> list[list[str]]:
 
 
 def _unlisted(cell: Any) -> Any:
-    """pandas saves a column of lists as text such as "['Action', 'Drama']"."""
-    if isinstance(cell, str) and re.fullmatch(r"""\[(['"].*['"])?\]""", cell.strip()):
+    """Programs save a list as text such as ['A', 'B'], ['A' 'B'], [A, B] or {A,B}."""
+    if not isinstance(cell, str) or not BRACKETED.fullmatch(text := as_text(cell)):
+        return cell
+    if not (RECORD.fullmatch(text) or MEMBER.sub("", text[1:-1]).strip(", ")):
         with suppress(SyntaxError, ValueError):
-            return ast.literal_eval(cell.strip())
+            return [ast.literal_eval(n) if n[0] in "'\"" else n for n in MEMBER.findall(text[1:-1])]
     return cell
