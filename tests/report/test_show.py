@@ -116,3 +116,11 @@ def test_a_figure_is_small_sharp_described_and_closed(shown):
     assert metadata["alt"] == "Six rising lines"
     assert "The caption" in shown[1]["text/markdown"]
     assert not pyplot.fignum_exists(fig.number)
+
+
+def test_white_and_pale_grey_stay_apart(shown):
+    fig, _ = pyplot.subplots(subplot_kw={"facecolor": "#f1f1f1"})
+    show.figure(fig, "The caption", "Grey axes")
+    image = Image.open(io.BytesIO(base64.b64decode(shown[0]["image/png"]))).convert("RGB")
+    assert image.getpixel((0, 0)) == (255, 255, 255)
+    assert image.getpixel((image.width // 2, image.height // 2)) == (241, 241, 241)

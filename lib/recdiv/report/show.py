@@ -106,9 +106,13 @@ def figure(fig: Figure, caption: str, alt: str) -> None:
     # Twice the screen's 96 dots an inch, on white so that dark themes do not swallow the ink.
     fig.savefig(drawn, format="tiff", dpi=192, bbox_inches="tight", facecolor="white")
     pyplot.close(fig)
-    image = Image.open(drawn).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
-    # Averaging leaves the background a shade off white, which would show against the page.
-    image.putpalette([255 if level > 252 else level for level in image.getpalette() or []])
+    image = Image.open(drawn).convert("RGB")
+    # White sits out the quantising, which would average it with pale greys, and gets the last slot.
+    white = image.convert("L").point([0] * 255 + [255], "1")
+    image.paste("black", mask=white)
+    image = image.quantize(255, Image.Quantize.FASTOCTREE)
+    image.putpalette([*(image.getpalette() or []), *[0] * 765][:765] + [255] * 3)
+    image.paste(255, mask=white)
     image.save(packed, format="png", optimize=True)
     size = {"width": image.width // 2, "height": image.height // 2}
     display(
