@@ -135,3 +135,11 @@ def test_bad_input_gets_one_line_that_names_it(run, tmp_path, line, named):
     assert named in message
     assert "\n" not in message
     assert not (tmp_path / "_build").exists()
+
+
+def test_a_closed_pipe_ends_quietly(run):
+    command = [sys.executable, "-c", "from recdiv.cli import main; main()", "recommend"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*command, "--dataset=films", "--model=GR", "-n1"], **pipes) as process:
+        process.stdout.close()
+        assert b"Error" not in process.stderr.read()

@@ -169,7 +169,7 @@ def _export(table: "pd.DataFrame", form: str) -> str:
 
 def _print(text: str) -> None:
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    sys.stdout.write(text)
+    print(text, end="", flush=True)  # here, where Typer ends quietly on a closed pipe
 
 
 def main() -> None:

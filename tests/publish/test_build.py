@@ -50,10 +50,10 @@ def built(tmp_path_factory):
         f"show.text('Title: ' + show.plain({TITLE!r}))",
         "import os, sys, warnings\nwarnings.warn(os.getcwd())\nleft_over = 1",
         "print(dataset, os.path.expanduser(dataset))\nshow.text(show.plain(dataset))",
-        "print('scheduler', os.environ['RECDIV_SCHEDULER'])",
         "from matplotlib import pyplot\nshow.figure(pyplot.subplots()[0], 'Axes', 'Empty axes')",
         new_markdown_cell(r"$$ \begin{cases} a \\ b \end{cases} \tag{7} $$"),
         new_code_cell("print(6 * 7)", metadata={"tags": ["solution"]}),
+        new_code_cell("folded = 1", metadata={"tags": ["hide-input"]}),
     )
     write_page(root, "part/02-second", table("second"), "assert 'left_over' not in dir()")
     before = snapshot(root)
@@ -63,7 +63,7 @@ def built(tmp_path_factory):
         patch.setenv("JUPYTER_PATH", str(home / "jupyter"))
         patch.setenv("RECDIV_THREADS", "1")  # one lane, so that the pages share a kernel
         patch.delenv("GITHUB_REPOSITORY", raising=False)
-        site = build(parameters, [], home / "out", "an-address", root=root)
+        site = build(parameters, [], home / "out", root=root)
     assert snapshot(root) == before
     return site
 
@@ -84,7 +84,6 @@ def test_parameters_reach_the_results_and_are_shown_once(built):
     assert first.select_one(".table-download a")["href"] == "../../results/first.csv"
     assert first.text.count("alpha = ") == 1
     assert 'dataset = "my $ratings"\nalpha = 0.5' in first.select_one(".tag_parameters").text
-    assert "scheduler an-address" in first.text
 
 
 def test_a_page_keeps_text_as_text_and_folds_solutions(built):
@@ -97,6 +96,14 @@ def test_a_page_keeps_text_as_text_and_folds_solutions(built):
         "Show solution",
         "42",
     )
+
+
+def test_jupyterlab_folds_what_the_site_folds(built):
+    cells = notebooks.read(built / "_sources/book/part/01-first.ipynb").cells
+    folded = [
+        cell.source for cell in cells if cell.metadata.get("jupyter", {}).get("source_hidden")
+    ]
+    assert folded == ["print(6 * 7)", "folded = 1"]
 
 
 def test_no_file_holds_a_local_path(built):

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import io
 import json
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from recdiv.errors import RecdivError
 from recdiv.publish import book, folder, notebooks
 from recdiv.publish.execute import execute, lane_count
 from recdiv.publish.repository import github_name
+from recdiv.study.jobs import connect
 from recdiv.study.settings import check_parameters
 
 PAPERS_DATA = {"dataset": "ml-1m", "second_dataset": "ml-100k"}
@@ -38,6 +40,8 @@ def build(
     pages = {page: notebooks.read(root / page) for page in book.notebooks_of(root)}
     chosen = {page: pages[page] for page in book.select(list(pages), only)}
     parameters, data = checked(parameters, root)
+    if scheduler := scheduler or os.environ.get("RECDIV_SCHEDULER"):
+        connect(scheduler).close()
     inputs = _inputs_digest(parameters, data)
     site = _site_in(out)
     with _staged(root, site) as sources:

@@ -29,8 +29,8 @@ def write(notebook: NotebookNode, path: Path) -> None:
     aside.replace(path)
 
 
-def has_tag(cell: NotebookNode, tag: str) -> bool:
-    return tag in cell.metadata.get("tags", [])
+def has_tag(cell: NotebookNode, *tags: str) -> bool:
+    return any(tag in cell.metadata.get("tags", []) for tag in tags)
 
 
 def outputs(notebook: NotebookNode) -> Iterator[NotebookNode]:
@@ -85,6 +85,8 @@ def store_run(notebook: NotebookNode, run: NotebookNode, parameters: dict[str, A
             cell.metadata.update(
                 collapsed=True, jupyter={"source_hidden": True, "outputs_hidden": True}
             )
+        elif has_tag(cell, "hide-input", "remove-input") and not has_tag(cell, "parameters"):
+            cell.metadata.update(jupyter={"source_hidden": True})  # JupyterLab ignores the tags
 
 
 def _without_paths(value: Any, private: dict[str, str]) -> Any:
