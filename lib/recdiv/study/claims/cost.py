@@ -7,6 +7,7 @@ import pandas as pd
 
 from recdiv.data.dataset import Dataset
 from recdiv.models.base import Model
+from recdiv.models.item_based import IICF
 from recdiv.models.svd import SVD
 from recdiv.models.user_based import DivClust
 from recdiv.study.claims.pcf import four_models
@@ -32,10 +33,11 @@ def operation_counts(study: Study) -> pd.DataFrame:
         return np.array([3.0 * np.sum(data.item_degree**2), 2.0 * active * len(data)])
 
     diversities = float(train.genres.sum(axis=1)[train.item].sum())
+    votes = np.minimum(train.user_degree, IICF().neighbours).sum()
     segment = DivClust().fit(train).segment[train.user]
     by_segment = sum(user_based(train.subset(segment == each)) for each in np.unique(segment))
     counts = {
-        "IICF": [3.0 * np.sum(train.user_degree**2), 2.0 * items * ratings],
+        "IICF": [3.0 * np.sum(train.user_degree**2), 2.0 * items * votes],
         "UBCF": user_based(train),
         "Div-Clust": by_segment + np.array([diversities, 0]),
         "PCF": user_based(train) + np.array([diversities + 3.0 * users**2, 0]),
