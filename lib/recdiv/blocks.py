@@ -39,10 +39,11 @@ def one_thread() -> Iterator[None]:
         _threads.reset(token)
 
 
-def progress(steps: Any, total: int, label: str) -> Any:
+def progress(steps: Any, total: int, label: str, in_logs: bool = True) -> Any:
     """A bar on standard error once work has taken a while, and never on a notebook's page."""
     in_notebook = "ipykernel" in type(sys.stderr).__module__
-    return tqdm(steps, label, total, leave=False, delay=2, mininterval=0.5, disable=in_notebook)
+    hidden = in_notebook or not (in_logs or sys.stderr.isatty())
+    return tqdm(steps, label, total, leave=False, delay=2, mininterval=0.5, disable=hidden)
 
 
 @cache
@@ -63,7 +64,7 @@ def map_blocks(work: Callable[[IntArray], T], rows: IntArray, size: int = BLOCK_
     threads = min(thread_count(), len(blocks))
     with serial_blas(), ThreadPoolExecutor(threads) as pool:
         done = map(work, blocks) if threads == 1 else pool.map(work, blocks)
-        return list(progress(done, len(blocks), "blocks"))
+        return list(progress(done, len(blocks), "blocks", in_logs=False))
 
 
 def require_memory(n_bytes: float, what: str, way_out: str) -> None:

@@ -231,7 +231,7 @@ def test_p9_needs_recall_as_well_as_precision(finding):
 
 def test_reasons_write_tiny_and_undefined_scores_in_words_and_digits(finding):
     claim = pcf.p9(finding(dict(zip(FOUR, (np.nan, 0.0000123, 0.5, 0.25), strict=True))))
-    assert "Div-Clust 0.5, UBCF 0.25, PCF 0.0000123, IICF undefined." in claim.reason
+    assert "Div-Clust 0.500, UBCF 0.250, PCF 0.0000123, IICF undefined." in claim.reason
 
 
 @pytest.mark.parametrize(

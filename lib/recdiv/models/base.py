@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -52,7 +52,7 @@ class Model:
         """Each user's list, as item positions, from scores that hide the non-candidates."""
         return top_items(scores, n, self.tie_order)
 
-    @property
+    @cached_property
     def name(self) -> str:
         return type(self).__name__
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from copy import copy, deepcopy
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -40,7 +41,7 @@ class Reranker(Model):
         self.predicts_ratings = self.base.predicts_ratings  # type: ignore[misc]
         self.block_size = self.base.block_size  # type: ignore[misc]
 
-    @property
+    @cached_property
     def name(self) -> str:
         return f"{type(self).__name__}({self.base.name})"
 

@@ -11,6 +11,7 @@ _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the book inside the package; a checkout has it beside lib/.
 ROOT = _PACKAGE / "_book" if (_PACKAGE / "_book").is_dir() else _PACKAGE.parents[1]
 LANDING_PAGE = "book/index.ipynb"
+README_FIGURE = "book/_static/headline.png"  # a copy of the landing page's figure
 
 
 def notebooks_of(root: Path) -> list[str]:

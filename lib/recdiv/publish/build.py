@@ -81,6 +81,9 @@ def refresh(
     edited = [page for page in pages if (root / page).read_bytes() != before[page]]
     for page in pages.keys() - edited:
         notebooks.write(pages[page], root / page)
+        if page == book.LANDING_PAGE:
+            for image in notebooks.images(pages[page])[:1]:
+                (root / book.README_FIGURE).write_bytes(image)
     if edited:
         raise RecdivError(f"edited during the run, and so not refreshed: {', '.join(edited)}")
     return _site_in(out)

@@ -1,6 +1,7 @@
 """Reading and editing notebooks: their parameters, their tables and their stored form."""
 
 import ast
+import base64
 import html
 import json
 import os
@@ -35,6 +36,11 @@ def has_tag(cell: NotebookNode, *tags: str) -> bool:
 
 def outputs(notebook: NotebookNode) -> Iterator[NotebookNode]:
     return (output for cell in notebook.cells for output in cell.get("outputs", []))
+
+
+def images(notebook: NotebookNode) -> list[bytes]:
+    stored = (output.get("data", {}).get("image/png") for output in outputs(notebook))
+    return [base64.b64decode(image) for image in stored if image]
 
 
 def tables(notebook: NotebookNode) -> list[tuple[str, str]]:

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from recdiv.report.page import decimals
 from recdiv.report.show import VERDICT_TINTS
 from recdiv.study.measures import METRICS
 from recdiv.study.results import Results
@@ -106,10 +107,9 @@ def scores(results: Results, *metrics: str, models: Iterable[str] | None = None)
     for ax, metric in zip(axes[0], metrics, strict=True):
         frame = pd.DataFrame({"model": m, **results.estimate(m, metric).row()} for m in models)
         intervals(ax, frame, "model", map(colour, models))
+        places = decimals(frame["mean"].abs().median() / 10)
         for place, mean in enumerate(frame["mean"]):
-            text = (
-                f"{mean:,.0f}" if mean >= 100 else f"{mean:#.4g}" if mean >= 0.1 else f"{mean:.2g}"
-            )
+            text = f"{mean:,.{places}f}"
             ax.annotate(
                 text, (mean, place), (0, 5), textcoords="offset points", ha="center", size=8
             )

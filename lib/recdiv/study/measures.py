@@ -51,10 +51,10 @@ METRICS = {
     "precision": Metric("Precision", "higher", lambda o: acc.precision(o.hits)),
     "recall": Metric("Recall", "higher", lambda o: acc.recall(o.hits, o.n_wanted), NOTHING_WANTED),
     "precision_test_items": Metric(
-        "Precision, test items only", "higher", lambda o: acc.precision(o.test_item_hits), "", "all"
+        "Precision among test items", "higher", lambda o: acc.precision(o.test_item_hits), "", "all"
     ),
     "recall_test_items": Metric(
-        "Recall, test items only",
+        "Recall among test items",
         "higher",
         lambda o: acc.recall(o.test_item_hits, o.n_wanted),
         NOTHING_WANTED,

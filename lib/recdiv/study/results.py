@@ -96,7 +96,7 @@ class Results:
         tallies, estimate = self._tallies(model, metric), self.estimate(model, metric)
         if left_out := sum(each.left_out for each in tallies):
             cases = left_out + sum(int(each.count.sum()) for each in tallies)
-            return f"leaves out {METRICS[metric].leaves_out}: {left_out:,} of {cases:,} cases"
+            return f"without {METRICS[metric].leaves_out}, {left_out:,} of {cases:,} cases"
         if np.isnan(estimate.mean):
             return "undefined: too few users, lists or test ratings"
         return "no interval: it takes two folds or more" if np.isnan(estimate.low) else ""

@@ -57,9 +57,8 @@ class Estimate:
     def __format__(self, spec: str) -> str:
         if np.isnan(self.mean):
             return "undefined on this data"
-        if np.isnan(self.low):
-            return format(self.mean, spec)
-        return f"{self.mean:{spec}} (95% interval {self.low:{spec}} to {self.high:{spec}})"
+        mean, low, high = (format(x, spec).replace("-", "−") for x in self.row().values())
+        return mean if np.isnan(self.low) else f"{mean} (95% interval {low} to {high})"
 
 
 @lru_cache(maxsize=3)

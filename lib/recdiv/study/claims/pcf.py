@@ -210,7 +210,7 @@ def three_digits(value: float) -> str:
     """Never in exponent form, however small."""
     if np.isnan(value):
         return "undefined"
-    return np.format_float_positional(value, 3, fractional=False, trim="-")
+    return f"{value:.{max(0, 2 - int(np.floor(np.log10(abs(value) or 1))))}f}"
 
 
 def _error(study: Study, metric: str) -> str:
