@@ -33,12 +33,12 @@ def true_positives(lists: IntArray, wanted: Dataset) -> BoolArray:
 
 
 def precision(hits: BoolArray) -> Mean:
-    """The share of a list's L places that are hits, averaged over all users (Eq. 14)."""
+    """The share of a list's L places that are hits, averaged over all users (PCF's Eq. 14)."""
     return Mean(hits.sum(axis=1) / hits.shape[1])
 
 
 def recall(hits: BoolArray, n_wanted: IntArray) -> Mean:
-    """The share of a user's wanted items that are listed, over users who want any (Eq. 15)."""
+    """The share of a user's wanted items that are listed, over users with any (PCF's Eq. 15)."""
     return Mean(divide(hits.sum(axis=1), n_wanted, otherwise=np.nan))
 
 

@@ -51,7 +51,7 @@ def show_claim(claim: Claim, evidence: bool = True) -> None:
         shown["mean"] = [interval(*row) for row in shown[["mean", "low", "high"]].to_numpy(float)]
         shown["metric"] = shown["metric"].map(label)
         shown = shown.drop(columns=["low", "high"]).rename(columns={"mean": "size (95% interval)"})
-        if len(shown) > 1:
+        if shown["comparison"].str.contains(r" [<>] \D").any():
             caption += " The size of a comparison with < or > is its first side less its second."
     shown = shown.rename(columns=str.capitalize)
     show.table(shown, f"evidence-{claim.id}", caption, data=claim.evidence, digits=2)
