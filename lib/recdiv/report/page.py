@@ -75,12 +75,9 @@ def show_results(
         parts = {each.data.name: each.table(metrics) for each in results}
         tidy = pd.concat(parts, names=["dataset"]).reset_index("dataset").reset_index(drop=True)
         rows = ["dataset", "model"]
-    typical = tidy.groupby("metric")["mean"].transform("median").abs()
+    places = tidy.groupby("metric")["mean"].transform(column_decimals).astype(int)
     bounds = tidy[["low", "high"]].to_numpy() * (1 if intervals else np.nan)
-    cells = [
-        interval(mean, low, high, min(decimals(size / 10), max(decimals(size), 4)))
-        for mean, (low, high), size in zip(tidy["mean"], bounds, typical, strict=True)
-    ]
+    cells = list(map(interval, tidy["mean"], *bounds.T, places))
     wide = tidy.assign(cell=cells).pivot_table("cell", rows, "metric", "first", sort=False)
     names = ["Data", "Model"][-len(rows) :]
     wide = wide.rename(columns=heading).rename_axis(index=names, columns=None)
@@ -104,6 +101,12 @@ def heading(metric: str) -> str:
 def decimals(size: float) -> int:
     """Enough decimal places for two digits of `size`."""
     return int(np.clip(1 - np.floor(np.log10(size)), 0, 6)) if size > 0 else 3
+
+
+def column_decimals(values: pd.Series) -> int:
+    """Three digits of a typical value (two if tiny), and more if a small one would show as 0."""
+    typical, least = values.abs().median(), values[values != 0].abs().min()
+    return max(min(decimals(typical / 10), max(decimals(typical), 4)), min(decimals(least) - 1, 4))
 
 
 def interval(mean: float, low: float, high: float, places: int | None = None) -> str:

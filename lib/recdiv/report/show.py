@@ -38,13 +38,13 @@ NOTE_TINTS = {"note": "0,114,178", "verdict": "0,114,178", "warning": "230,180,0
 
 def text(markdown: str) -> None:
     """Display prose. An indented triple-quoted string is fine."""
-    display({"text/markdown": inspect.cleandoc(markdown)}, raw=True)
+    display({"text/markdown": _tidy(markdown)}, raw=True)
 
 
 def plain(users_text: object) -> str:
     """Escape a title, genre, id or data set name for prose. Do not put the result in backticks."""
     one_line = " ".join(str(users_text).split())
-    escaped = re.sub(r"[^\w ,-]|_|^-", lambda mark: f"&#{ord(mark[0])};", one_line)
+    escaped = re.sub(r"[^\w ,-]|_|(?<!\w)-", lambda mark: f"&#{ord(mark[0])};", one_line)
     # JupyterLab looks for maths after entities are decoded, but never across elements.
     return re.sub(r"&#(36|92);", r"<span>\g<0></span>", escaped)
 
@@ -54,7 +54,7 @@ def note(markdown: str, kind: str = "note") -> None:
     check_choice("kind", kind, NOTE_TINTS)
     tint = NOTE_TINTS[kind]
     style = f"border-left:4px solid rgb({tint});background-color:rgba({tint},0.1);padding:0.7em 1em"
-    _block("callout", style, inspect.cleandoc(markdown))
+    _block("callout", style, _tidy(markdown))
 
 
 def source(*functions: Any) -> None:
@@ -121,6 +121,11 @@ def figure(fig: Figure, caption: str, alt: str) -> None:
         raw=True,
     )
     _block("figure-caption", "font-size:0.92em", inspect.cleandoc(caption))
+
+
+def _tidy(markdown: str) -> str:
+    """Prose without its indent, and with real minus signs on its decimals."""
+    return re.sub(r"(?<=[\s(])-(?=\d+\.\d)", "−", inspect.cleandoc(markdown))
 
 
 def _block(css_class: str, style: str, markdown: str) -> None:
