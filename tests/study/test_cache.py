@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -97,8 +98,10 @@ def test_an_edit_to_the_package_is_never_answered_from_the_cache(tmp_path):
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 @pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
 def test_an_interrupted_experiment_resumes(name, computed, tmp_path, monkeypatch):
-    command = [sys.executable, "-m", "recdiv", "evaluate", "--model", "SVD(epochs=30)"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    command = [sys.executable, "-m", "recdiv", "evaluate", "--model", "SVD(epochs=200)"]
+    # A test run in the background ignores Ctrl-C, and its children would inherit that.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=listen) as process:
         while not entries() and process.poll() is None:
             time.sleep(0.005)
         process.send_signal(getattr(signal, name))
@@ -106,7 +109,7 @@ def test_an_interrupted_experiment_resumes(name, computed, tmp_path, monkeypatch
     done = len(entries())
     assert process.returncode != 0
     assert 0 < done < 5
-    resumed = rd.evaluate(rd.SVD(epochs=30), rd.load())
+    resumed = rd.evaluate(rd.SVD(epochs=200), rd.load())
     assert len(computed) == 5 - done
     monkeypatch.setenv("RECDIV_CACHE", str(tmp_path))
-    assert_frame_equal(resumed, rd.evaluate(rd.SVD(epochs=30), rd.load()), check_exact=True)
+    assert_frame_equal(resumed, rd.evaluate(rd.SVD(epochs=200), rd.load()), check_exact=True)
