@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +14,8 @@ from numpy.typing import ArrayLike
 from recdiv.arrays import BoolArray, FloatArray, IntArray, Sparse, divide, random_stream
 from recdiv.errors import RecdivError, UnsuitableData
 
+ARRAYS = ("user", "item", "rating", "timestamp", "genres")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
@@ -20,6 +23,8 @@ class Dataset:
 
     `users` and `items` hold the caller's ids, sorted. `user` and `item` hold positions in them, one
     per rating, sorted by user and then item, so nothing depends on the order of a file's rows.
+
+    It cannot be changed: its arrays are read-only, and `users`, `items` and `catalogue` are copies.
     """
 
     name: str
@@ -35,6 +40,12 @@ class Dataset:
     scale: tuple[float, float]
     threshold: float  # a rating above it is relevant; one at or above it is a link
     clicks: bool = False
+    dropped: tuple[str, ...] = ()  # what the options of `load` left out, a sentence each
+
+    def __post_init__(self) -> None:
+        for name in ARRAYS:
+            if (values := getattr(self, name)) is not None and not _is_frozen(values):
+                vars(self)[name] = frozen(np.array(values))  # the caller keeps their own
 
     @staticmethod
     def from_frames(ratings: pd.DataFrame, items: pd.DataFrame, **options: Any) -> "Dataset":
@@ -48,32 +59,42 @@ class Dataset:
 
     def __repr__(self) -> str:
         sizes = f"{len(self):,} ratings, {self.n_users:,} users, {self.n_items:,} items"
-        return f"Dataset({self.name!r}: {sizes})"
+        return f"Dataset({self.name!r}: {sizes}{'; see .dropped' * bool(self.dropped)})"
 
     def __deepcopy__(self, memo: object) -> "Dataset":
         return self  # it never changes, so copies of a fitted model can share it
 
     def __getstate__(self) -> dict[str, Any]:
         # Derived matrices are quicker to rebuild than to send to a worker.
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+        return {name: vars(self)[name] for name in self.__dataclass_fields__}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        arrays = {name: frozen(state[name]) for name in ARRAYS if state[name] is not None}
+        vars(self).update(state | arrays)
+
+    def _with(self, **fresh: Any) -> "Dataset":
+        """`dataclasses.replace` with no copying, for values that nobody else holds."""
+        other = object.__new__(type(self))
+        other.__setstate__(self.__getstate__() | fresh)
+        return other
 
     @property
     def n_users(self) -> int:
-        return len(self.users)
+        return len(vars(self)["users"])
 
     @property
     def n_items(self) -> int:
-        return len(self.items)
+        return len(vars(self)["items"])
 
     @cached_property
     def user_degree(self) -> IntArray:
         """How many items each user rated."""
-        return np.bincount(self.user, minlength=self.n_users)
+        return frozen(np.bincount(self.user, minlength=self.n_users))
 
     @cached_property
     def item_degree(self) -> IntArray:
         """How many users rated each item."""
-        return np.bincount(self.item, minlength=self.n_items)
+        return frozen(np.bincount(self.item, minlength=self.n_items))
 
     @cached_property
     def mean(self) -> float:
@@ -82,16 +103,14 @@ class Dataset:
     @cached_property
     def user_mean(self) -> FloatArray:
         """Each user's mean rating; the overall mean for a user with none."""
-        return divide(
-            np.bincount(self.user, self.rating, self.n_users), self.user_degree, self.mean
-        )
+        totals = np.bincount(self.user, self.rating, self.n_users)
+        return frozen(divide(totals, self.user_degree, self.mean))
 
     @cached_property
     def item_mean(self) -> FloatArray:
         """Each item's mean rating; the overall mean for an item with none."""
-        return divide(
-            np.bincount(self.item, self.rating, self.n_items), self.item_degree, self.mean
-        )
+        totals = np.bincount(self.item, self.rating, self.n_items)
+        return frozen(divide(totals, self.item_degree, self.mean))
 
     @property
     def positive_rating(self) -> FloatArray:
@@ -100,24 +119,44 @@ class Dataset:
         return self.rating if low > 0 else self.rating - low + 1
 
     def matrix(self, values: ArrayLike) -> Sparse:
-        """A sparse users x items matrix of one value per rating. Zeros stay stored."""
+        """A new sparse users x items matrix of one value per rating. Zeros stay stored."""
         starts = np.concatenate([[0], np.cumsum(self.user_degree)]).astype(np.int32)
-        cells = (np.asarray(values, np.float32), self.item.astype(np.int32, copy=False), starts)
+        cells = np.array(values, np.float32), self.item.astype(np.int32), starts
         return Sparse(cells, shape=(self.n_users, self.n_items))
 
-    @cached_property
+    @property
     def seen(self) -> Sparse:
-        """The users x items matrix with a 1 for every rating."""
-        return self.matrix(np.ones(len(self), np.float32))
+        """The read-only users x items matrix with a 1 for every rating."""
+        return copy(self._seen)  # a new wrapper, since some edits replace a matrix's arrays
+
+    @cached_property
+    def _seen(self) -> Sparse:
+        return _ones(self.item, self.user_degree, self.n_items)
+
+    @property
+    def genre_matrix(self) -> Sparse:
+        """`genres` as a read-only sparse matrix of ones."""
+        return copy(self._genre_matrix)
+
+    @cached_property
+    def _genre_matrix(self) -> Sparse:
+        item, genre = np.divmod(np.flatnonzero(self.genres), self.genres.shape[1])
+        return _ones(genre, np.bincount(item, minlength=self.n_items), self.genres.shape[1])
 
     def subset(self, keep: BoolArray) -> "Dataset":
-        """Some of the ratings, over the same users, catalogue and scale."""
-        return replace(
-            self,
-            user=self.user[keep],
-            item=self.item[keep],
-            rating=self.rating[keep],
-            timestamp=None if self.timestamp is None else self.timestamp[keep],
+        """The ratings that a boolean mask marks, over the same users, catalogue and scale."""
+        mask = np.asarray(keep)
+        if mask.dtype != bool or mask.shape != (len(self),):
+            raise RecdivError(
+                f"subset takes True or False for each of the {len(self):,} ratings, "
+                f"not {mask.dtype} values of shape {mask.shape}"
+            )
+        rows = np.flatnonzero(mask)
+        return self._with(
+            user=self.user[rows],
+            item=self.item[rows],
+            rating=self.rating[rows],
+            timestamp=None if self.timestamp is None else self.timestamp[rows],
         )
 
     def is_link(self, min_rating: float | None = None) -> BoolArray:
@@ -129,14 +168,13 @@ class Dataset:
         if not len(kept):
             raise RecdivError(f"no rating in {self.name} reaches the threshold for a link")
         users, items = kept.user_degree > 0, kept.item_degree > 0
-        return replace(
-            kept,
+        return kept._with(
             users=self.users[users],
             items=self.items[items],
             user=(np.cumsum(users, dtype=np.int32) - 1)[kept.user],
             item=(np.cumsum(items, dtype=np.int32) - 1)[kept.item],
             catalogue=self.catalogue[items],
-            genres=self.genres[items],
+            genres=self.genres if items.all() else self.genres[items],
         )
 
     def time_order(self, seed: int) -> IntArray:
@@ -149,10 +187,10 @@ class Dataset:
         return chance[np.lexsort((self.timestamp[chance], self.user[chance]))]
 
     def user_positions(self, ids: Iterable[Any]) -> IntArray:
-        return _positions(self.users, ids, "user")
+        return _positions(vars(self)["users"], ids, "user")
 
     def item_positions(self, ids: Iterable[Any]) -> IntArray:
-        return _positions(self.items, ids, "item")
+        return _positions(vars(self)["items"], ids, "item")
 
     def to_frame(self) -> pd.DataFrame:
         """The ratings under the caller's ids: user, item, rating[, timestamp]."""
@@ -167,8 +205,50 @@ class Dataset:
         digest.update(self.catalogue.to_json(orient="split").encode())
         digest.update(repr((self.users.tolist(), self.genre_names)).encode())
         for values in (self.user, self.item, self.rating, self.timestamp, self.genres):
-            digest.update(b"none" if values is None else np.ascontiguousarray(values).tobytes())
+            digest.update(b"none" if values is None else np.ascontiguousarray(values).data)
         return digest.hexdigest()
+
+
+def _copied(table: Any) -> Any:
+    table = table.copy(deep=True)
+    if isinstance(table, pd.DataFrame):  # whose copies share their labels
+        table.index, table.columns = _copied(table.index), _copied(table.columns)
+    return table
+
+
+def _by_copy(name: str) -> property:
+    """A field that takes and gives copies, since pandas has no read-only objects."""
+    return property(
+        lambda data: _copied(vars(data)[name]),
+        lambda data, table: vars(data).update({name: _copied(table)}),
+    )
+
+
+for _field in ("users", "items", "catalogue"):
+    setattr(Dataset, _field, _by_copy(_field))
+
+
+def frozen(values: np.ndarray) -> np.ndarray:
+    """Take over an array, and give a view of it that not even `setflags` can make writable."""
+    if _is_frozen(values):
+        return values
+    owner = values if values.base is None else values.copy()
+    owner.flags.writeable = False
+    return owner.view()
+
+
+def _is_frozen(values: Any) -> bool:
+    owner = getattr(values, "base", None)
+    return isinstance(owner, np.ndarray) and not (owner.flags.writeable or values.flags.writeable)
+
+
+def _ones(columns: IntArray, per_row: IntArray, width: int) -> Sparse:
+    matrix = Sparse((len(per_row), width), dtype=np.float32)
+    matrix.data = frozen(np.ones(len(columns), np.float32))
+    matrix.indices = frozen(columns.astype(np.int32, copy=False))
+    matrix.indptr = frozen(np.concatenate([[0], np.cumsum(per_row)]).astype(np.int32))
+    matrix.has_canonical_format = True  # or SciPy would check it anew for every wrapper
+    return matrix
 
 
 def _positions(known: pd.Index, ids: Iterable[Any], kind: str) -> IntArray:

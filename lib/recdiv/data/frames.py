@@ -8,7 +8,7 @@ import pandas as pd
 
 from recdiv.arrays import FloatArray, IntArray
 from recdiv.data import tables
-from recdiv.data.dataset import Dataset
+from recdiv.data.dataset import Dataset, frozen
 from recdiv.data.options import Options, check_options, spelt
 from recdiv.data.tables import HEADERS, Table, Wanted, plain, quoted
 from recdiv.data.times import read_times
@@ -78,7 +78,7 @@ def build(ratings: Table, items: Table, options: Options, name: str) -> Dataset:
         rating=rating,
         timestamp=timestamp,
         catalogue=catalogue,
-        genres=genres,
+        genres=frozen(genres),
         genre_names=tuple(names),
         scale=(low, high),
         threshold=0.0 if options.clicks else float(threshold),
