@@ -1,11 +1,9 @@
 """Two papers on recommendation diversity, replicated."""
 
-import time
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
-IMPORTED_AT = time.time()  # lets the result cache notice an edit under a running kernel
+__version__ = "0.2.0"
 
 # Names load on first use, so that `recdiv --help` never waits for pandas or Numba.
 _EXPORTS = {
@@ -21,13 +19,21 @@ _EXPORTS = {
     "models.diffusion": ["UCF", "ICF", "MassDiffusion", "HeatConduction", "CosRA", "Hybrid"],
     "models.triangle": ["Triangle"],
     "models.ease": ["EASE"],
-    "models.rerankers": ["DiversityMatched", "MMR", "Calibrated"],
+    "models.reranking": ["Reranker"],
+    "models.matched": ["DiversityMatched"],
+    "models.rivals": ["MMR", "Calibrated", "XQuAD", "DPP"],
+    "models.imported": ["Lists"],
     "study.protocol": ["Protocol"],
-    "study.experiment": ["evaluate", "compare"],
+    "study.experiment": ["evaluate", "compare", "folds"],
+    "study.tuning": ["tune"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = list(_MODULE_OF)
-MODELS = [name for name in __all__ if name != "Model" and _MODULE_OF[name].startswith("models")]
+MODELS = [  # those that need no argument
+    name
+    for name in __all__
+    if _MODULE_OF[name].startswith("models") and name not in ("Model", "Reranker", "Lists")
+]
 
 
 def __getattr__(name: str) -> Any:

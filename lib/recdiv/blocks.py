@@ -2,14 +2,15 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from pathlib import Path
+from threading import Lock
 from typing import Any, TypeVar
 
-import joblib
 import psutil
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
@@ -21,11 +22,20 @@ from recdiv.products import LANES
 T = TypeVar("T")
 
 BLOCK_SIZE = LANES
+OWN_GROUPS, GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
+_bar = Lock()
+
+
+@cache
+def _cores() -> int:
+    import joblib  # which knows a container's share of the processors
+
+    return int(joblib.cpu_count())
 
 
 def thread_count() -> int:
-    asked = str(_threads.get() or os.environ.get("RECDIV_THREADS") or joblib.cpu_count())
+    asked = str(_threads.get() or os.environ.get("RECDIV_THREADS") or _cores())
     check_number("RECDIV_THREADS", int(asked) if asked.isdigit() else asked, 1, whole=True)
     return int(asked)
 
@@ -39,11 +49,16 @@ def one_thread() -> Iterator[None]:
         _threads.reset(token)
 
 
-def progress(steps: Any, total: int, label: str, in_logs: bool = True) -> Any:
-    """A bar on standard error once work has taken a while, and never on a notebook's page."""
-    in_notebook = "ipykernel" in type(sys.stderr).__module__
-    hidden = in_notebook or not (in_logs or sys.stderr.isatty())
-    return tqdm(steps, label, total, leave=False, delay=2, mininterval=0.5, disable=hidden)
+def progress(steps: Iterable[T], total: int, label: str, in_logs: bool = True) -> Iterator[T]:
+    """One bar on standard error once work has taken a while, and never on a built page."""
+    hidden = "RECDIV_BUILD" in os.environ or not (in_logs or sys.stderr.isatty())
+    if hidden or not _bar.acquire(blocking=False):
+        yield from steps
+        return
+    try:
+        yield from tqdm(steps, label, total, leave=False, delay=2, mininterval=0.5)
+    finally:
+        _bar.release()
 
 
 @cache
@@ -62,14 +77,39 @@ def map_blocks(work: Callable[[IntArray], T], rows: IntArray, size: int = BLOCK_
     """`work` applied to each block of `rows`, in order. Blocks never depend on the thread count."""
     blocks = [rows[start : start + size] for start in range(0, max(len(rows), 1), size)]
     threads = min(thread_count(), len(blocks))
-    with serial_blas(), ThreadPoolExecutor(threads) as pool:
-        done = map(work, blocks) if threads == 1 else pool.map(work, blocks)
-        return list(progress(done, len(blocks), "blocks", in_logs=False))
+    with serial_blas():
+        pool = ThreadPoolExecutor(threads)
+        try:
+            done = map(work, blocks) if threads == 1 else pool.map(work, blocks)
+            return list(progress(done, len(blocks), "blocks", in_logs=False))
+        finally:
+            pool.shutdown(cancel_futures=True)  # or Ctrl-C would wait for every block
+
+
+def available_memory() -> int:
+    """The bytes left to this process by the machine, its control groups and `ulimit`."""
+    process = psutil.Process()
+    used, room = process.memory_info(), [psutil.virtual_memory().available]
+    room += [limit - used.rss for limit in _group_limits()]
+    if hasattr(process, "rlimit"):
+        limits = {psutil.RLIMIT_AS: used.vms, psutil.RLIMIT_DATA: getattr(used, "data", 0)}
+        room += [soft - n for kind, n in limits.items() if (soft := process.rlimit(kind)[0]) > 0]
+    return max(0, min(room))
+
+
+def _group_limits() -> Iterator[int]:
+    for line in OWN_GROUPS.read_text().splitlines() if OWN_GROUPS.is_file() else []:
+        _, controller, path = line.split(":", 2)
+        name = "memory.limit_in_bytes" if controller else "memory.max"  # cgroup v1 or v2
+        group = Path(path.lstrip("/"))
+        for file in (GROUPS / controller / folder / name for folder in (group, *group.parents)):
+            if os.access(file, os.R_OK) and (text := file.read_text().strip()).isdigit():
+                yield int(text)
 
 
 def require_memory(n_bytes: float, what: str, way_out: str) -> None:
     """Refuse before starting, rather than be killed halfway."""
-    available = psutil.virtual_memory().available
+    available = available_memory()
     if n_bytes > available:
         raise UnsuitableData(
             f"{what} needs {n_bytes / 1e9:.1f} GB of memory and {available / 1e9:.1f} GB is free: "

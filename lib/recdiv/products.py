@@ -1,15 +1,16 @@
-"""Sparse times dense: the one kernel on which every model's speed rests."""
+"""Products with sparse matrices: the kernels on which every model's speed rests."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import carray, njit, types
+from numba import carray, types
 from numba.core import cgutils
 from numba.extending import intrinsic
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from recdiv.arrays import BoolArray, FloatArray, IntArray, Sparse
+from recdiv.arrays import NO_ITEM, BoolArray, FloatArray, IntArray, Sparse
+from recdiv.compiling import compiled
 
 LANES = 64  # columns summed at once: few enough for the sums to stay in registers
 Cells = tuple[IntArray, IntArray, FloatArray]  # row starts, columns and values
@@ -17,7 +18,20 @@ Cells = tuple[IntArray, IntArray, FloatArray]  # row starts, columns and values
 
 def product(matrix: Sparse, dense: FloatArray | BoolArray) -> FloatArray:
     """`matrix @ dense` in single precision, several times faster than SciPy's."""
-    return _product(*cells(matrix), padded(dense))[:, : dense.shape[1]]
+    dense, width = padded(dense), dense.shape[1]
+    result = np.empty((matrix.shape[0], dense.shape[1]), np.float32)
+    _product(*cells(matrix), dense, result)
+    return result[:, :width]
+
+
+def sum_rows(
+    matrix: Sparse, rows: IntArray, weights: ArrayLike = 1, onto: FloatArray | None = None
+) -> FloatArray:
+    """For each line of `rows`, the weighted sum of those rows of the matrix. -1 is no row."""
+    total = np.zeros((len(rows), matrix.shape[1]), np.float32) if onto is None else onto
+    weight = np.full(rows.shape, weights, np.float32)
+    _sum_rows(*cells(matrix), np.array(rows, np.int32, order="C"), weight, total)
+    return total
 
 
 def columns(matrix: Sparse, rows: IntArray) -> FloatArray:
@@ -52,8 +66,15 @@ def by_panel(work: Callable[[slice], FloatArray], width: int) -> FloatArray:
 
 
 def cells(matrix: Sparse) -> Cells:
-    """Unsigned, so that Numba need not check at every use whether an index counts from the end."""
-    return matrix.indptr, matrix.indices.view(f"u{matrix.indices.itemsize}"), matrix.data
+    """A matrix's arrays, always of the same types, so that each kernel is compiled only once.
+
+    Unsigned, so that Numba need not check at every use whether an index counts from the end.
+    """
+    starts, at = (np.asarray(a, np.int32).view(np.uint32) for a in (matrix.indptr, matrix.indices))
+    values = np.asarray(matrix.data, np.float32).view()
+    for array in (starts, at, values):
+        array.flags.writeable = False
+    return starts, at, values
 
 
 @intrinsic
@@ -64,15 +85,16 @@ def _on_stack(_: Any, like: Any) -> Any:
     return types.CPointer(like.dtype)(like), emit
 
 
-@njit(inline="always")
+@compiled(inline="always")
 def registers(like: Any) -> Any:
     """LANES numbers of `like`'s type, on the stack. Only these stay in registers in a loop."""
     return carray(_on_stack(like), LANES)  # type: ignore[call-arg]
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
-def _product(starts: IntArray, at: IntArray, values: FloatArray, dense: FloatArray) -> FloatArray:
-    result = np.empty((len(starts) - 1, dense.shape[1]), np.float32)
+@compiled(fastmath={"contract"})
+def _product(
+    starts: IntArray, at: IntArray, values: FloatArray, dense: FloatArray, result: FloatArray
+) -> None:
     total = registers(dense)
     for panel in range(dense.shape[1] // LANES):
         first = np.uint64(panel * LANES)
@@ -85,10 +107,26 @@ def _product(starts: IntArray, at: IntArray, values: FloatArray, dense: FloatArr
                     total[lane] += value * dense[source, first + np.uint64(lane)]
             for lane in range(LANES):
                 result[row, first + np.uint64(lane)] = total[lane]
-    return result
 
 
-@njit(cache=True, nogil=True)
+@compiled
+def _sum_rows(
+    starts: IntArray,
+    at: IntArray,
+    values: FloatArray,
+    rows: IntArray,
+    weights: FloatArray,
+    total: FloatArray,
+) -> None:
+    for line in range(len(rows)):
+        for place in range(rows.shape[1]):
+            row, weight = rows[line, place], weights[line, place]
+            if row != NO_ITEM and weight != 0:
+                for cell in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+                    total[line, at[cell]] += weight * values[cell]
+
+
+@compiled
 def _scatter(
     starts: IntArray, at: IntArray, values: FloatArray, rows: IntArray, dense: FloatArray
 ) -> None:

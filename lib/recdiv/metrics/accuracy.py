@@ -1,11 +1,12 @@
 """How right a model is: about ratings, about lists, and about the order of all items."""
 
 import numpy as np
-from numba import njit
 
-from recdiv.arrays import NO_ITEM, BoolArray, FloatArray, IntArray, divide
+from recdiv.arrays import BoolArray, FloatArray, IntArray, divide
+from recdiv.compiling import compiled
 from recdiv.data.dataset import Dataset
 from recdiv.metrics.mean import Mean
+from recdiv.products import cells
 
 
 def mae(actual: FloatArray, predicted: FloatArray) -> Mean:
@@ -23,13 +24,30 @@ def relevant(test: Dataset, threshold: float) -> Dataset:
     return test.subset(test.rating > threshold)
 
 
-def true_positives(lists: IntArray, wanted: Dataset) -> BoolArray:
+def true_positives(lists: IntArray, wanted: Dataset, users: IntArray | None = None) -> BoolArray:
     """For each place in each user's list, whether it holds an item they wanted (Eq. 13)."""
-    user, place = np.nonzero(lists != NO_ITEM)
-    hits = np.zeros(lists.shape, bool)
-    if len(user):
-        hits[user, place] = wanted.seen[user, lists[user, place]]
+    hits, marked = np.zeros(lists.shape, bool), np.zeros(wanted.n_items + 1, bool)
+    users = np.arange(len(lists)) if users is None else users
+    _mark_hits(*cells(wanted.seen)[:2], users, np.array(lists, np.int32, order="C"), marked, hits)
     return hits
+
+
+@compiled
+def _mark_hits(
+    starts: IntArray,
+    wanted: IntArray,
+    users: IntArray,
+    lists: IntArray,
+    marked: BoolArray,
+    hits: BoolArray,
+) -> None:
+    for row, user in enumerate(users):
+        for cell in range(starts[user], starts[user + 1]):
+            marked[wanted[cell]] = True
+        for place in range(lists.shape[1]):
+            hits[row, place] = marked[lists[row, place]]  # -1 finds the spare mark at the end
+        for cell in range(starts[user], starts[user + 1]):
+            marked[wanted[cell]] = False
 
 
 def precision(hits: BoolArray) -> Mean:
@@ -64,18 +82,22 @@ def auc(test_scores: FloatArray, absent_scores: FloatArray) -> Mean:
     return Mean(divide((below + not_above) / 2, len(absent), otherwise=np.nan))
 
 
-@njit(cache=True, nogil=True)
 def wins_within_user(test_scores: FloatArray, row: IntArray, absent: FloatArray) -> FloatArray:
     """For each test link, the share of its own user's absent links that it outscores.
 
     `absent[row[i]]` holds that user's scores, with minus infinity for every link.
     """
-    n_links = np.isinf(absent).sum(axis=1)
-    wins = np.full(len(row), np.nan)
+    n_links, points = np.isinf(absent).sum(axis=1)[row], np.empty(len(row))
+    _count_wins(test_scores, row.astype(int), absent, points)
+    return divide(points - n_links, absent.shape[1] - n_links, otherwise=np.nan)
+
+
+@compiled
+def _count_wins(
+    test_scores: FloatArray, row: IntArray, absent: FloatArray, out: FloatArray
+) -> None:
     for i in range(len(row)):
         scores, score, half_points = absent[row[i]], test_scores[i], 0
         for item in range(len(scores)):
             half_points += (score > scores[item]) + (score >= scores[item])
-        if n_links[row[i]] < len(scores):
-            wins[i] = (half_points / 2 - n_links[row[i]]) / (len(scores) - n_links[row[i]])
-    return wins
+        out[i] = half_points / 2

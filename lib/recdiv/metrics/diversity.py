@@ -1,12 +1,14 @@
 """Diversity by content: how unlike each other the items of a history or a list are."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from recdiv.arrays import NO_ITEM, BoolArray, FloatArray, IntArray, Sparse, divide
-from recdiv.blocks import map_blocks
+from recdiv.arrays import NO_ITEM, BoolArray, FloatArray, IntArray, Sparse, divide, random_stream
 from recdiv.data.dataset import Dataset
+from recdiv.metrics.distances import GenreBits, distance_sums
 from recdiv.metrics.mean import Mean
-from recdiv.products import columns, product
+from recdiv.products import sum_rows
 
 ITEM_SIMILARITIES = ("matching", "jaccard")
 
@@ -34,12 +36,38 @@ def intra_diversity(genre_share: FloatArray) -> FloatArray:
 
 def past_diversity(data: Dataset, kind: str = "matching") -> FloatArray:
     """The diversity of what each user has rated (Eq. 5); NaN for a user with no ratings."""
-    return set_diversity(data.seen, data.genres, kind)
+    return set_diversity(data.seen, data, kind)
 
 
-def list_diversity(lists: IntArray, genres: BoolArray, kind: str = "matching") -> FloatArray:
+def list_diversity(lists: IntArray, data: Dataset, kind: str = "matching") -> FloatArray:
     """The diversity of each user's list (Eq. 6); NaN for an empty list."""
-    return set_diversity(membership(lists, len(genres)), genres, kind)
+    if kind != "matching":
+        return set_diversity(membership(lists, data.n_items), data, kind)
+    size = (lists != NO_ITEM).sum(axis=1)
+    return _from_counts(lambda rows: sum_rows(data.genre_matrix, lists[rows]), size, data)
+
+
+def without_self_pairs(diversity: FloatArray, size: IntArray) -> FloatArray:
+    """Eq. 5 over pairs of different items, which unlike Eq. 5 does not grow with a set's size."""
+    return divide(diversity * size, np.maximum(size - 1, 0), otherwise=np.nan)
+
+
+def held_out_diversity(test: Dataset, length: int, kind: str = "matching") -> FloatArray:
+    """Eq. 5 on each user's test items, rescaled so that self-pairs weigh as they do in a list."""
+    return without_self_pairs(past_diversity(test, kind), test.user_degree) * (1 - 1 / length)
+
+
+def noise_floor(data: Dataset, n_held_out: IntArray, length: int, seed: int = 0) -> Mean:
+    """The held-out diversity error that would be left if each user's taste were known exactly.
+
+    Each user's `n_held_out` items are drawn independently from their whole history. The true
+    diversity of two such draws is the history's Eq. 5, and any gap from it is luck.
+    """
+    user = np.repeat(np.arange(data.n_users), n_held_out)
+    drawn = data.seen.indptr[user] + random_stream(seed, "floor").integers(data.user_degree[user])
+    draws = Sparse((np.ones(len(user), np.float32), (user, data.item[drawn])), data.seen.shape)
+    seen = without_self_pairs(set_diversity(draws, data), n_held_out)
+    return Mean(np.abs(seen - past_diversity(data)) * (1 - 1 / length))
 
 
 def personal_diversity_error(past: FloatArray, listed: FloatArray) -> Mean:
@@ -61,9 +89,18 @@ def intra_list_diversity(similarity_sum: FloatArray, length: IntArray) -> Mean:
     return Mean(1 - divide(similarity_sum, pairs, otherwise=np.nan))
 
 
-def genre_votes(genres: BoolArray) -> FloatArray:
+def genre_votes(data: Dataset) -> Sparse:
     """Each item's one vote, split equally among its genres."""
-    return divide(genres, genres.sum(axis=1, keepdims=True)).astype(np.float32)
+    votes = data.genre_matrix
+    n_genres = np.diff(votes.indptr)
+    votes.data = np.repeat(divide(1, n_genres), n_genres).astype(np.float32)
+    return votes
+
+
+def genre_distribution(data: Dataset, users: IntArray | slice = slice(None)) -> FloatArray:
+    """How the votes of each user's items are spread over the genres."""
+    votes = (data.seen[users] @ genre_votes(data)).toarray()
+    return divide(votes, votes.sum(axis=1, keepdims=True))
 
 
 def divergence(past: FloatArray, listed: FloatArray) -> FloatArray:
@@ -79,10 +116,13 @@ def divergence(past: FloatArray, listed: FloatArray) -> FloatArray:
 
 def miscalibration(lists: IntArray, train: Dataset) -> Mean:
     """How far a list's mix of genres is from its user's history (Steck 2018)."""
-    votes = genre_votes(train.genres)
-    past, listed = product(train.seen, votes), product(membership(lists, train.n_items), votes)
-    defined = past.any(axis=1) & (lists != NO_ITEM).any(axis=1)
-    return Mean(np.where(defined, divergence(past, listed).astype(float), np.nan))
+
+    def of_some(users: slice) -> FloatArray:
+        past, listed = genre_distribution(train, users), sum_rows(genre_votes(train), lists[users])
+        defined = past.any(axis=1) & (lists[users] != NO_ITEM).any(axis=1)
+        return np.where(defined, divergence(past, listed).astype(float), np.nan)
+
+    return Mean(_in_slices(of_some, len(lists), train))
 
 
 def membership(lists: IntArray, n_items: int) -> Sparse:
@@ -93,24 +133,24 @@ def membership(lists: IntArray, n_items: int) -> Sparse:
     return Sparse(cells, shape=(len(lists), n_items))
 
 
-def set_diversity(sets: Sparse, genres: BoolArray, kind: str = "matching") -> FloatArray:
-    """One minus the mean similarity over all ordered pairs, for the items in each row."""
-    size = np.diff(sets.indptr).astype(float)
+def set_diversity(sets: Sparse, data: Dataset, kind: str = "matching") -> FloatArray:
+    """One minus the mean similarity over all ordered pairs, for the weighted items in each row."""
+    size = sets.sum(axis=1, dtype=float)
     if kind == "matching":
-        diversity = intra_diversity(divide(product(sets, genres), size[:, None]))
-    else:
-        diversity = 1 - divide(_similarity_sums(sets, genres, kind), size**2)
-    return np.where(size > 0, diversity, np.nan)
+        return _from_counts(lambda rows: (sets[rows] @ data.genre_matrix).toarray(), size, data)
+    return divide(distance_sums(sets, GenreBits.of(data, kind)), size**2, otherwise=np.nan)
 
 
-def _similarity_sums(sets: Sparse, genres: BoolArray, kind: str) -> FloatArray:
-    # No shortcut here, but items with the same genres are interchangeable.
-    patterns, pattern_of = np.unique(genres, axis=0, return_inverse=True)
-    counts = Sparse(sets @ membership(pattern_of.reshape(-1, 1), len(patterns)))
-    by_pattern = counts.T.tocsr()
+def _from_counts(
+    counts: Callable[[slice], FloatArray], size: FloatArray, data: Dataset
+) -> FloatArray:
+    def of_some(rows: slice) -> FloatArray:
+        return intra_diversity(divide(counts(rows), size[rows, None], otherwise=np.nan))
 
-    def sums(block: IntArray) -> FloatArray:
-        similarity = item_similarity(patterns, patterns[block], kind)
-        return (product(counts, similarity) * columns(by_pattern, block)).sum(axis=1, dtype=float)
+    return _in_slices(of_some, len(size), data)
 
-    return np.sum(map_blocks(sums, np.arange(len(patterns))), axis=0)
+
+def _in_slices(work: Callable[[slice], FloatArray], n_rows: int, data: Dataset) -> FloatArray:
+    """Few enough rows at a time for a table of rows x genres to be small."""
+    step = 2**22 // data.genres.shape[1]
+    return np.concatenate([work(slice(at, at + step)) for at in range(0, max(n_rows, 1), step)])

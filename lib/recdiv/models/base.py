@@ -1,5 +1,6 @@
 """What every recommender shares: ids in and out, blocks, hiding what was seen, and ranking."""
 
+import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
@@ -13,6 +14,7 @@ from recdiv.blocks import BLOCK_SIZE, map_blocks
 from recdiv.data.dataset import Dataset
 from recdiv.errors import RecdivError, UnsuitableData, check_number
 from recdiv.models.ranking import HIDDEN, top_items
+from recdiv.products import sum_rows
 
 
 @dataclass
@@ -25,14 +27,21 @@ class Model:
     seed: int = field(default=0, kw_only=True)
 
     predicts_ratings: ClassVar[bool] = False
+    scores_every_item: ClassVar[bool] = True
     block_size: ClassVar[int] = BLOCK_SIZE
 
     def __init_subclass__(cls) -> None:
-        if "fit" in vars(cls):
-            cls.fit = _with_bookkeeping(cls.fit)  # type: ignore[method-assign]
+        fits = [vars(c)["fit"] for c in cls.__mro__ if "fit" in vars(c) and c is not Model]
+        if fits and not hasattr(fits[0], "keeps_books"):  # its own fit, or a mixin's
+            cls.fit = _with_bookkeeping(fits[0])  # type: ignore[method-assign]
 
     def fit(self, data: Dataset) -> Self:
         """Learn from the ratings. A subclass's fit need not call this, nor return anything."""
+        if getattr(self, "_fitting", None) is not data:
+            self._begin_fit(data)
+        return self
+
+    def _begin_fit(self, data: Dataset) -> None:
         if not isinstance(data, Dataset):
             raise RecdivError("fit takes a Dataset: see recdiv.load and Dataset.from_frames")
         if self.predicts_ratings and data.clicks:
@@ -42,19 +51,10 @@ class Model:
         self.tie_order = (
             random_stream(self.seed, "ties").permutation(data.n_items).astype(np.uint32)
         )
-        return self
 
     def score(self, users: IntArray) -> FloatArray:
         """A row for each of `users` (positions in `data.users`) and a column for every item."""
         raise RecdivError(f"{self.name} has no score(self, users) method")
-
-    def select(self, users: IntArray, scores: FloatArray, n: int) -> IntArray:
-        """Each user's list, as item positions, from scores that hide the non-candidates."""
-        return top_items(scores, n, self.tie_order)
-
-    @cached_property
-    def name(self) -> str:
-        return type(self).__name__
 
     def checked_scores(self, users: IntArray) -> FloatArray:
         """`score`, as a fresh array that is known to be of the right shape and finite."""
@@ -67,9 +67,37 @@ class Model:
             raise RecdivError(f"{self.name}.score returned NaN or infinity")
         return scores
 
+    @property
+    def ranks_by_score(self) -> bool:
+        """Whether `list_scores` are just the scores."""
+        return True
+
+    def list_scores(self, users: IntArray) -> FloatArray:
+        """What lists are ranked by, as a fresh array."""
+        return self.checked_scores(users)
+
     def hide_seen(self, users: IntArray, scores: FloatArray) -> FloatArray:
-        scores[self.data.seen[users].nonzero()] = HIDDEN
-        return scores
+        return sum_rows(self.data.seen, users[:, None], HIDDEN, onto=scores)
+
+    def select(self, users: IntArray, scores: FloatArray, n: int) -> IntArray:
+        """Each user's list, as item positions, from scores that hide the non-candidates."""
+        return top_items(scores, n, self.tie_order)
+
+    def best_items(self, users: IntArray, scores: FloatArray, n: int, size: int) -> IntArray:
+        """A re-ranker's pool: the list of n, and then the next best items, up to `size` in all."""
+        return self.select(users, scores, size)
+
+    def for_fold(self, fold: int, n_folds: int) -> "Model":
+        """The model that an experiment is to copy and fit on one of its folds."""
+        choices = getattr(self, "tuned_by_fold", [])
+        return choices[fold] if len(choices) == n_folds else self
+
+    def share_work(self, store: dict[object, Any]) -> None:
+        """An experiment offers each fitted model a store that lasts for one fold."""
+
+    @cached_property
+    def name(self) -> str:
+        return type(self).__name__
 
     def predict(self, users: Iterable[Any], items: Iterable[Any], clip: bool = True) -> FloatArray:
         """The score of each (user, item) pair. Ratings are clipped to the scale unless told not."""
@@ -91,19 +119,23 @@ class Model:
             map_blocks(predict_block, np.unique(user), self.block_size)
         return predicted.clip(*data.scale) if clip and self.predicts_ratings else predicted
 
+    def ranked(self, users: IntArray, n: int) -> tuple[IntArray, FloatArray]:
+        """The users' lists of unseen items, in positions and padded with -1, and their scores."""
+
+        def of_block(block: IntArray) -> tuple[IntArray, FloatArray]:
+            scores = self.hide_seen(block, self.list_scores(block))
+            lists = self.select(block, scores, n)
+            return lists, np.take_along_axis(scores, lists, axis=1)
+
+        lists, scores = zip(*map_blocks(of_block, users, self.block_size), strict=True)
+        return np.concatenate(lists), np.concatenate(scores)
+
     def recommend(self, n: int = 20, users: Iterable[Any] | None = None) -> pd.DataFrame:
         """Each user's n best unseen items, or all that are left: user, rank, item, score."""
         data = self._fitted_data()
         check_number("n", n, 1, whole=True)
         user = np.arange(data.n_users) if users is None else pd.unique(data.user_positions(users))
-
-        def recommend_block(block: IntArray) -> tuple[IntArray, FloatArray]:
-            scores = self.hide_seen(block, self.checked_scores(block))
-            lists = self.select(block, scores, min(n, data.n_items))
-            return lists, np.take_along_axis(scores, lists, axis=1)
-
-        blocks = map_blocks(recommend_block, user, self.block_size)
-        lists, scores = map(np.concatenate, zip(*blocks, strict=True))
+        lists, scores = self.ranked(user, min(n, data.n_items))
         row, place = np.nonzero(lists != NO_ITEM)
         return pd.DataFrame(
             {
@@ -120,11 +152,25 @@ class Model:
         return self.data
 
 
+def is_built_in(thing: Any) -> bool:
+    """Whether a model or a function comes from this package."""
+    return str(thing.__module__).startswith("recdiv.")
+
+
 def _with_bookkeeping(fit: Callable[..., Any]) -> Any:
     @wraps(fit)
-    def fit_and_return(self: Model, data: Dataset) -> Model:
+    def fit_and_return(self: Any, data: Dataset, *more: Any, **named: Any) -> Model:
+        try:
+            inspect.signature(fit).bind(self, data, *more, **named)
+        except TypeError as error:
+            raise RecdivError(f"{self.name}.fit: {error}; make it a setting of the model") from None
         Model.fit(self, data)
-        fit(self, data)
+        outer, self._fitting = getattr(self, "_fitting", None), data  # for calls of super().fit
+        try:
+            fit(self, data, *more, **named)
+        finally:
+            self._fitting = outer
         return self
 
+    fit_and_return.keeps_books = True  # type: ignore[attr-defined]
     return fit_and_return

@@ -1,112 +1,122 @@
 """Item-based collaborative filtering."""
 
 from dataclasses import dataclass
+from threading import Lock
 from typing import Self
 
 import numpy as np
-from numba import njit
 
-from recdiv.arrays import FloatArray, IntArray
+from recdiv.arrays import NO_ITEM, FloatArray, IntArray, Sparse, divide
 from recdiv.blocks import map_blocks, require_memory
+from recdiv.compiling import compiled
 from recdiv.data.dataset import Dataset
 from recdiv.errors import check_choice, check_number
-from recdiv.models.base import Model
-from recdiv.models.neighbours import Votes, sort_key
-from recdiv.models.user_based import predicted_rating
-from recdiv.products import LANES, Cells, by_panel, cells, columns, padded, registers
+from recdiv.models.neighbours import NEAREST, Neighbourhood, nearest, predicted_rating, sort_keys
+from recdiv.models.similarity import Votes, pearson
+from recdiv.products import LANES, by_panel, columns, padded, product, registers
+
+VOTERS = 80  # how many of the user's items vote on a rating, as chosen on validation data
+_one_at_a_time = Lock()
 
 
 @dataclass
-class IICF(Model):
-    """A weighted mean of the user's ratings of the most similar items (Sarwar et al. 2001).
+class IICF(Neighbourhood):
+    """Item-based collaborative filtering (Sarwar et al. 2001).
 
-    The adjusted cosine of two items is Eq. 1 turned on its side: ratings are centred on each
-    user's mean, and summed over the users who rated both. Only positive similarities count.
+    Two items' adjusted cosine is that of their ratings, centred on each user's mean. Only positive
+    similarities count. A predicted rating takes the cosine over the users who rated both, as Eq. 1
+    does. Votes take it over all users, or an item's nearest would be those with one user in common.
 
     Args:
-        neighbours: how many of the user's items vote.
-        centred: vote with deviations from the items' means, not with raw ratings.
-        model_size: how many similar items are remembered for each item.
+        neighbours: a predicted rating is the weighted mean over this many of the user's items
+            (80 if None), and votes are summed over this many of an item's nearest (40 if None).
+        centred: predict from deviations from the items' means, not from raw ratings.
+        model_size: how many similar items are remembered for each item, to predict ratings.
+        lists: rank by the "votes" of the user's items, or by "predicted" ratings.
     """
 
-    neighbours: int = 80
+    neighbours: int | None = None
     centred: bool = True
     model_size: int = 2000
 
-    predicts_ratings = True
-
     def __post_init__(self) -> None:
-        check_number("neighbours", self.neighbours, 1, whole=True)
+        super().__post_init__()
+        if self.neighbours is not None:
+            check_number("neighbours", self.neighbours, 1, whole=True)
         check_choice("centred", self.centred, (True, False))
         check_number("model_size", self.model_size, 1, whole=True)
 
     def fit(self, data: Dataset) -> Self:
-        shape = data.n_items, min(self.model_size, data.n_items)
-        require_memory(8 * shape[0] * shape[1], "IICF", "lower its model_size")
-        self.nearest = np.zeros(shape, np.int64)  # sort keys, best first; 0 ends a row
-        by_user = Votes.around(data.user_mean[data.user], data).deviation
-        raters, rated = cells(by_user.T.tocsr()), cells(by_user)
-        tie_place = np.argsort(self.tie_order)
-
-        def remember_nearest(items: IntArray) -> None:
-            keys = adjusted_cosines(items, raters, rated, tie_place)
-            keys.sort(axis=1)
-            self.nearest[items, : keys.shape[1]] = keys[:, : shape[1]]
-
-        # Items of like degree have like numbers of neighbours, so their blocks need little padding.
-        map_blocks(remember_nearest, np.argsort(data.item_degree))
-        mean = data.item_mean[data.item] if self.centred else data.user_mean[data.user]
-        self.votes = Votes.around(mean, data).deviation
+        self._remembered: tuple[IntArray, Sparse] | None = None
+        if not self.ranks_by_score:
+            self.ratings, self.weights = data.matrix(data.positive_rating), self._nearest_items()
         return self
 
+    def _nearest_items(self) -> Sparse:
+        """A row for each item, with the similarities of its nearest."""
+        data, k = self.data, self.neighbours or NEAREST
+        deviation = (data.rating - data.user_mean[data.user]).round(10)
+        scale = divide(1, np.sqrt(np.bincount(data.item, deviation**2, data.n_items)))
+        unit = data.matrix(deviation * scale[data.item]).T.tocsr()
+
+        def of_block(items: IntArray) -> tuple[IntArray, FloatArray]:
+            return nearest(product(unit, columns(unit, items)), items, k, self.tie_order)
+
+        others, cosines = map(np.concatenate, zip(*map_blocks(of_block, np.arange(data.n_items)), strict=True))
+        kept = (cosines > 0) & (others != NO_ITEM)
+        starts = np.append(0, kept.sum(axis=1).cumsum()).astype(np.int32)
+        return Sparse((cosines[kept], others[kept], starts), (data.n_items, data.n_items))
+
+    def votes(self, users: IntArray) -> FloatArray:
+        return np.array(product(self.weights, columns(self.ratings, users)).T, order="C")
+
     def score(self, users: IntArray) -> FloatArray:
+        with _one_at_a_time:  # lists need none of this, so it waits for the first prediction
+            keys, deviation = self._remembered = self._remembered or self._remember()
+
         def panel(some: slice) -> FloatArray:
-            votes, rated = (padded(columns(m, users[some])) for m in (self.votes, self.data.seen))
-            return _first_votes(self.nearest, self.tie_order, votes, rated, self.neighbours)
+            votes, rated = (padded(columns(m, users[some])) for m in (deviation, self.data.seen))
+            sums = np.empty((2, len(keys), LANES), np.float32)
+            _first_votes(keys, self.tie_order, votes, rated, self.neighbours or VOTERS, sums)
+            return sums
 
         mean = self.data.item_mean[:, None] if self.centred else self.data.user_mean[users]
         return predicted_rating(mean.astype(np.float32), *by_panel(panel, len(users))).T
 
+    def _remember(self) -> tuple[IntArray, Sparse]:
+        """Each item's sort keys, padded with 0, and the deviations with which users vote."""
+        data, size = self.data, min(self.model_size, self.data.n_items)
+        require_memory(8 * data.n_items * size, "IICF", "lower its model_size")
+        remembered = np.zeros((data.n_items, size), np.int64)
+        by_item = Votes.around(data.user_mean[data.user], data).transposed()
 
-@njit(cache=True, nogil=True)
-def adjusted_cosines(
-    items: IntArray, by_item: Cells, by_user: Cells, tie_place: IntArray
-) -> IntArray:
-    """For each item, a sort key for every other with a positive cosine, padded with 0.
+        def remember(items: IntArray) -> None:
+            cosine, _ = pearson(by_item, items)
+            cosine[items, np.arange(len(items))] = 0
+            keys = sort_keys(cosine, self.tie_order, above=0.0)
+            remembered[items, : keys.shape[1]] = keys[:, :size]
 
-    A loop over co-ratings, not Eq. 1's three products: most pairs of items have no rater in common.
-    """
-    (item_starts, rater, own), (user_starts, rated, theirs) = by_item, by_user
-    keys, widest = np.zeros((len(items), len(tie_place)), np.int64), 0
-    for row, item in enumerate(items):
-        sums, found = np.zeros((len(tie_place), 3), np.float32), 0
-        for cell in range(item_starts[item], item_starts[item + 1]):
-            x, user = own[cell], rater[cell]
-            for pair in range(np.uint64(user_starts[user]), np.uint64(user_starts[user + 1])):
-                y, other = theirs[pair], rated[pair]
-                sums[other, 0] += x * y
-                sums[other, 1] += x * x
-                sums[other, 2] += y * y
-        for other in range(len(tie_place)):
-            if sums[other, 0] > 0 and other != item:
-                cosine = np.float32(sums[other, 0] / np.sqrt(sums[other, 1] * sums[other, 2]))
-                keys[row, found] = sort_key(cosine.view(np.int32), tie_place[other])
-                found += 1
-        widest = max(widest, found)
-    return keys[:, :widest]
+        # Items of like degree have like numbers of neighbours, so their blocks need little padding.
+        map_blocks(remember, np.argsort(data.item_degree))
+        mean = data.item_mean[data.item] if self.centred else data.user_mean[data.user]
+        return remembered, Votes.around(mean, data).deviation
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def _first_votes(
-    nearest: IntArray, tie_order: IntArray, votes: FloatArray, rated: FloatArray, k: int
-) -> FloatArray:
+    keys: IntArray,
+    tie_order: IntArray,
+    votes: FloatArray,
+    rated: FloatArray,
+    k: int,
+    sums: FloatArray,
+) -> None:
     """Walk down each item's neighbours for all lanes at once; each takes the first k it rated."""
-    sums = np.empty((2, len(nearest), LANES), np.float32)
     top, bottom, room = registers(votes), registers(votes), registers(votes)
-    for item in range(len(nearest)):
+    for item in range(len(keys)):
         for lane in range(LANES):
             top[lane], bottom[lane], room[lane] = 0, 0, k
-        for key in nearest[item]:
+        for key in keys[item]:
             if key == 0:
                 break
             other, cosine = tie_order[key & 0xFFFFFFFF], np.int32(-(key >> 32)).view(np.float32)
@@ -117,4 +127,3 @@ def _first_votes(
                 room[lane] -= rated[other, lane]
         for lane in range(LANES):
             sums[0, item, lane], sums[1, item, lane] = top[lane], bottom[lane]
-    return sums

@@ -1,124 +1,114 @@
-"""Who is near whom: correlation, and sums over the nearest few."""
+"""What user-based and item-based filtering share: finding the nearest, and holding their vote."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
-from numba import njit
 
-from recdiv.arrays import FloatArray, IntArray, Sparse, divide
-from recdiv.data.dataset import Dataset
-from recdiv.products import LANES, by_panel, cells, columns, padded, product, registers
+from recdiv.arrays import FloatArray, IntArray, divide
+from recdiv.compiling import compiled
+from recdiv.errors import check_choice
+from recdiv.models.base import Model, is_built_in
+from recdiv.models.ranking import HIDDEN, top_items
+from recdiv.models.similarity import Votes
+from recdiv.products import LANES, by_panel, cells, padded, registers
+
+NEAREST = 40  # how many vote on a list: the usual value in other libraries, and not tuned
+ROUNDING = 1e-6  # what single precision can leave of similarities that cancel exactly
 
 
 @dataclass
-class Votes:
-    """Ratings less a mean, in the forms that the matrix products need."""
+class Neighbourhood(Model):
+    """Predicts ratings by Eq. 2, and ranks lists by the `votes` of the nearest neighbours."""
 
-    deviation: Sparse
+    _: KW_ONLY
+    lists: str = "votes"
 
-    @classmethod
-    def around(cls, mean: FloatArray, data: Dataset) -> "Votes":
-        # Rounding, so that all-equal ratings have no spread at all.
-        return cls(data.matrix((data.rating - mean).round(10)))
+    predicts_ratings = True
 
-    @cached_property
-    def squared(self) -> Sparse:
-        return self._holding(self.deviation.data**2)
+    def __post_init__(self) -> None:
+        check_choice("lists", self.lists, ("votes", "predicted"))
 
-    @cached_property
-    def rated(self) -> Sparse:
-        return self._holding(np.ones_like(self.deviation.data))
+    def votes(self, users: IntArray) -> FloatArray:
+        """Section 4.2.2's sum of similarity x rating, shaped like `score(users)`."""
+        raise NotImplementedError
 
-    def transposed(self) -> "Votes":
-        return Votes(self.deviation.T.tocsr())
+    @property
+    def ranks_by_score(self) -> bool:
+        return self.lists == "predicted" or not is_built_in(type(self).score)
 
-    def _holding(self, values: FloatArray) -> Sparse:
-        return Sparse((values, self.deviation.indices, self.deviation.indptr), self.deviation.shape)
+    def list_scores(self, users: IntArray) -> FloatArray:
+        return self.checked_scores(users) if self.ranks_by_score else self.votes(users)
 
 
-def pearson(votes: Votes, block: IntArray) -> FloatArray:
-    """The correlation of every user (rows) with each user of a block (columns): Eq. 1.
-
-    Each product sums over common items only, because a missing rating adds nothing to it.
-    """
-    own, own_rated = columns(votes.deviation, block), columns(votes.rated, block)
-    covariance = product(votes.deviation, own)
-    their_spread = product(votes.squared, own_rated)
-    own_spread = product(votes.rated, own**2)
-    return divide(covariance, np.sqrt(their_spread * own_spread))
+def predicted_rating(
+    mean: FloatArray, numerator: FloatArray, denominator: FloatArray
+) -> FloatArray:
+    """The mean plus the voters' weighted deviations (Eq. 2); the mean if the weights sum to 0."""
+    return mean + divide(numerator, denominator, zero=ROUNDING)
 
 
-def pearson_on_common_means(votes: Votes, block: IntArray) -> FloatArray:
-    """Eq. 1 with each mean taken over the two users' common items, as Surprise does.
-
-    Nearly equal sums are subtracted here. They are exact if `votes` are whole or half stars, and
-    the subtraction is then exact in double precision.
-    """
-    own, own_rated = columns(votes.deviation, block), columns(votes.rated, block)
-    common = product(votes.rated, own_rated).astype(float)
-    their_sum = product(votes.deviation, own_rated).astype(float)
-    own_sum = product(votes.rated, own).astype(float)
-
-    def spread(squares: FloatArray, total: FloatArray) -> FloatArray:
-        centred = common * squares - total**2
-        return centred * (centred > 1e-5 * total**2)  # on finer scales, less is rounding
-
-    their_spread = spread(product(votes.squared, own_rated), their_sum)
-    own_spread = spread(product(votes.rated, own**2), own_sum)
-    covariance = common * product(votes.deviation, own) - their_sum * own_sum
-    correlation = divide(covariance, np.sqrt(their_spread * own_spread))
-    return np.where(common == 2, np.sign(correlation), correlation).astype(np.float32)
+def nearest(
+    similarity: FloatArray, block: IntArray, k: int, tie_order: IntArray
+) -> tuple[IntArray, FloatArray]:
+    """For each of a block (columns), the k most similar other rows and their similarities."""
+    ranked = np.array(similarity.T, np.float32, order="C")
+    ranked += 8  # drops the last few bits, so that the seed breaks a tie and rounding does not
+    own = np.arange(len(block))
+    ranked[own, block] = HIDDEN
+    neighbours = top_items(ranked, max(1, min(k, len(similarity) - 1)), tie_order)
+    return neighbours, similarity[neighbours, own[:, None]]
 
 
-@njit(inline="always")
-def sort_key(bits: np.int32, tie_place: int) -> np.int64:
-    """A float's bits and its place among ties, as an integer that sorts the largest float first.
+def sort_keys(similarity: FloatArray, tie_order: IntArray, above: float) -> IntArray:
+    """For each column, the rows above some similarity, nearest first, as sorted integers.
 
+    The high half of a key holds the similarity and the low half the row's place in `tie_order`.
     NumPy sorts such integers several times faster than it does a stable argsort.
     """
-    size = np.int64(bits & 0x7FFFFFFF)
-    return ((size if bits < 0 else -size) << 32) + tie_place
+    keys = np.zeros(similarity.shape[::-1], np.int64)
+    found = np.zeros(len(keys), np.int64)
+    _fill_keys(np.ascontiguousarray(similarity), tie_order, above, keys, found)
+    keys = keys[:, : found.max(initial=0)]
+    keys.sort(axis=1)
+    return keys
+
+
+@compiled
+def _fill_keys(
+    similarity: FloatArray, tie_order: IntArray, above: float, keys: IntArray, found: IntArray
+) -> None:
+    for place, row in enumerate(tie_order):
+        for column in range(len(keys)):
+            if similarity[row, column] > above:
+                bits = np.float32(similarity[row, column]).view(np.int32)
+                size = np.int64(bits & 0x7FFFFFFF)
+                keys[column, found[column]] = ((size if bits < 0 else -size) << 32) + place
+                found[column] += 1
 
 
 def nearness_rank(similarity: FloatArray, tie_order: IntArray) -> IntArray:
     """Each row's rank within its column: 0 for the most similar."""
-    keys = _keys(similarity.view(np.int32), tie_order)
-    keys.sort(axis=1)
     rank = np.empty(similarity.shape, np.uint16 if len(similarity) < 2**15 else np.uint32)
-    _invert(keys, tie_order, rank)
+    rows = tie_order[sort_keys(similarity, tie_order, HIDDEN) & 0xFFFFFFFF]
+    np.put_along_axis(rank.T, rows, np.arange(rows.shape[1], dtype=rank.dtype), axis=1)
     return rank
 
 
-@njit(cache=True, nogil=True)
-def _keys(bits: IntArray, tie_order: IntArray) -> IntArray:
-    keys = np.empty((bits.shape[1], len(bits)), np.int64)
-    for place, row in enumerate(tie_order):
-        for column in range(len(keys)):
-            keys[column, place] = sort_key(bits[row, column], place)
-    return keys
-
-
-@njit(cache=True, nogil=True)
-def _invert(keys: IntArray, tie_order: IntArray, rank: IntArray) -> None:
-    for column in range(len(keys)):
-        for place in range(keys.shape[1]):
-            rank[tie_order[keys[column, place] & 0xFFFFFFFF], column] = place
-
-
-def nearest_vote_sums(
+def nearest_voter_sums(
     by_item: Votes, similarity: FloatArray, rank: IntArray, k: int, absolute: bool
 ) -> FloatArray:
     """Eq. 2's numerator and denominator over only the k voters of each item who rank nearest."""
 
     def panel(users: slice) -> FloatArray:
         dense = padded(similarity[:, users]), padded(rank[:, users], rank.dtype)
-        return _nearest_sums(*cells(by_item.deviation), *dense, k, absolute)
+        sums = np.empty((2, by_item.deviation.shape[0], LANES), np.float32)
+        _nearest_sums(*cells(by_item.deviation), *dense, k, absolute, sums)
+        return sums
 
     return by_panel(panel, similarity.shape[1])
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def _nearest_sums(
     starts: IntArray,
     voter: IntArray,
@@ -127,9 +117,9 @@ def _nearest_sums(
     rank: IntArray,
     k: int,
     absolute: bool,
-) -> FloatArray:
+    sums: FloatArray,
+) -> None:
     # For all lanes at once, find bit by bit the highest cutoff that admits at most k voters.
-    sums = np.empty((2, len(starts) - 1, LANES), np.float32)
     cutoff, admitted = registers(rank), registers(rank)
     top, bottom = registers(similarity), registers(similarity)
     bits = int(np.log2(len(rank))) + 1
@@ -156,4 +146,3 @@ def _nearest_sums(
                 bottom[lane] += abs(weight) if absolute else weight
         for lane in range(LANES):
             sums[0, item, lane], sums[1, item, lane] = top[lane], bottom[lane]
-    return sums

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
 
 from recdiv.arrays import FloatArray, IntArray, random_stream
+from recdiv.compiling import compiled
 from recdiv.blocks import thread_count
 from recdiv.data.dataset import Dataset
 from recdiv.errors import RecdivError, check_number
@@ -77,7 +77,7 @@ def tiled(data: Dataset, rng: np.random.Generator) -> list[list[IntArray]]:
     return [[order[tile == turn * TILES + n] for n in range(TILES)] for turn in range(TILES)]
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def descend(
     user: IntArray,
     item: IntArray,

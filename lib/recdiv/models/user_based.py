@@ -5,23 +5,24 @@ from typing import Self
 
 import numpy as np
 
-from recdiv.arrays import FloatArray, IntArray, divide, random_stream
+from recdiv.arrays import FloatArray, IntArray, Sparse, random_stream
 from recdiv.data.dataset import Dataset
 from recdiv.errors import check_choice, check_number
-from recdiv.metrics.diversity import ITEM_SIMILARITIES, past_diversity
+from recdiv.metrics.diversity import ITEM_SIMILARITIES, genre_distribution, past_diversity
 from recdiv.metrics.exposure import novelty_taste
-from recdiv.models.base import Model
 from recdiv.models.neighbours import (
-    Votes,
-    nearest_vote_sums,
+    NEAREST,
+    Neighbourhood,
+    nearest,
+    nearest_voter_sums,
     nearness_rank,
-    pearson,
-    pearson_on_common_means,
+    predicted_rating,
 )
-from recdiv.products import product
+from recdiv.models.similarity import Votes, cosine, pearson, pearson_on_common_means
+from recdiv.products import product, sum_rows
 
-ROUNDING = 1e-6  # what single precision can leave of similarities that cancel exactly
 CONTROLS = (None, "shuffled", "constant")
+FULL_TRUST = 50  # common items, from which a "weighted" Pearson similarity counts in full
 
 
 def vote_sums(by_item: Votes, similarity: FloatArray, absolute: bool) -> tuple[FloatArray, ...]:
@@ -31,11 +32,9 @@ def vote_sums(by_item: Votes, similarity: FloatArray, absolute: bool) -> tuple[F
     return numerator, denominator
 
 
-def predicted_rating(
-    mean: FloatArray, numerator: FloatArray, denominator: FloatArray
-) -> FloatArray:
-    """The mean plus the voters' weighted deviations (Eq. 2); the mean if the weights sum to 0."""
-    return mean + divide(numerator, denominator * (np.abs(denominator) > ROUNDING))
+def weighted_votes(ratings: Sparse, neighbours: IntArray, similarity: FloatArray) -> FloatArray:
+    """Section 4.2.2: each item's sum of similarity x rating over a user's nearest neighbours."""
+    return sum_rows(ratings, neighbours, weights=similarity)
 
 
 def taste_similarity(taste: FloatArray, block: IntArray) -> FloatArray:
@@ -49,27 +48,34 @@ def blend(alpha: float, by_diversity: FloatArray, by_ratings: FloatArray) -> Flo
 
 
 @dataclass
-class UBCF(Model):
-    """User-based collaborative filtering: Eqs. 1 and 2. The defaults are the equations as printed.
+class UBCF(Neighbourhood):
+    """User-based collaborative filtering: ratings by Eqs. 1 and 2, and lists by section 4.2.2.
 
     Args:
+        lists: rank by the weighted "votes" of the nearest users, or by "predicted" ratings.
+        neighbours: how many users vote. None is 40 for votes, and everyone for a predicted rating.
+        by_ratings: the similarity: "pearson" (Eq. 1), Pearson "weighted" by min(common items, 50)
+            / 50, or the "cosine" on what was rated.
+        min_common: users with fewer common items have a rating similarity of 0.
         means: Eq. 1 centres on a user's "overall" mean, or on their mean over "common" items.
         denominator: Eq. 2 divides by the "signed" sum of similarities, by the "absolute" sum, or
             listens to "positive" neighbours only.
-        neighbours: how many users vote; None for all.
-        nearest: with `neighbours`, take the nearest "voters" of each item, or the nearest "users"
-            whatever they rated.
+        nearest: with `neighbours`, Eq. 2 takes the nearest "voters" of each item, or the nearest
+            "users" whatever they rated.
     """
 
     _: KW_ONLY
+    neighbours: int | None = None
+    by_ratings: str = "pearson"
+    min_common: int = 1
     means: str = "overall"
     denominator: str = "signed"
-    neighbours: int | None = None
     nearest: str = "voters"
 
-    predicts_ratings = True
-
     def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("by_ratings", self.by_ratings, ("pearson", "weighted", "cosine"))
+        check_number("min_common", self.min_common, whole=True)
         check_choice("means", self.means, ("overall", "common"))
         check_choice("denominator", self.denominator, ("signed", "absolute", "positive"))
         check_choice("nearest", self.nearest, ("voters", "users"))
@@ -77,6 +83,7 @@ class UBCF(Model):
             check_number("neighbours", self.neighbours, 1, whole=True)
 
     def fit(self, data: Dataset) -> Self:
+        self.ratings = data.matrix(data.positive_rating)
         self.by_user = Votes.around(data.user_mean[data.user], data)
         self.by_item = self.by_user.transposed()
         if self.means == "common":  # any centre will do, and a whole one leaves no rounding
@@ -85,26 +92,49 @@ class UBCF(Model):
         self.user_tie_order = order.astype(np.uint32)
         return self
 
+    def rating_similarity(self, users: IntArray) -> FloatArray:
+        """Every user (rows) against each of `users` (columns), by their ratings alone."""
+        correlation = pearson if self.means == "overall" else pearson_on_common_means
+        measure = cosine if self.by_ratings == "cosine" else correlation
+        similarity, common = measure(self.by_user, users)
+        if self.by_ratings == "weighted":
+            similarity *= np.minimum(common, FULL_TRUST) / FULL_TRUST
+        return similarity * (common >= self.min_common) if self.min_common > 1 else similarity
+
+    def combine(self, by_ratings: FloatArray, users: IntArray) -> FloatArray:
+        """What a model adds to the similarity by ratings. UBCF adds nothing."""
+        return by_ratings
+
     def similarity(self, users: IntArray) -> FloatArray:
         """Every user (rows) against each of `users` (columns)."""
-        correlation = pearson if self.means == "overall" else pearson_on_common_means
-        return correlation(self.by_user, users)
+        return self.combine(self.rating_similarity(users), users)
+
+    def nearest_users(self, users: IntArray) -> tuple[IntArray, FloatArray]:
+        """Each user's nearest neighbours, nearest first, and their similarities."""
+        k = self.neighbours or NEAREST
+        return nearest(self.similarity(users), users, k, self.user_tie_order)
+
+    def votes(self, users: IntArray) -> FloatArray:
+        return weighted_votes(self.ratings, *self.nearest_users(users))
 
     def sums(self, users: IntArray) -> tuple[FloatArray, ...]:
         """Eq. 2's numerator and denominator under this model's reading: each items x users."""
-        similarity, absolute = self.similarity(users), self.denominator == "absolute"
+        own, absolute = np.arange(len(users)), self.denominator == "absolute"
+        if self.neighbours and self.nearest == "users":
+            neighbours, weight = self.nearest_users(users)
+            similarity = np.zeros((self.data.n_users, len(users)), np.float32)
+            similarity[neighbours, own[:, None]] = weight
+        else:
+            similarity = self.similarity(users)
         if self.denominator == "positive":
             similarity = np.maximum(similarity, 0)
-        themselves = users, np.arange(len(users))
-        if self.neighbours is None:
-            similarity[themselves] = 0
+        if not self.neighbours or self.nearest == "users":
+            similarity[users, own] = 0
             return vote_sums(self.by_item, similarity, absolute)
-        similarity[themselves] = -np.inf
+        similarity[users, own] = np.finfo(np.float32).min
         rank = nearness_rank(similarity, self.user_tie_order)
-        similarity[themselves] = 0
-        if self.nearest == "users":
-            return vote_sums(self.by_item, similarity * (rank < self.neighbours), absolute)
-        return tuple(nearest_vote_sums(self.by_item, similarity, rank, self.neighbours, absolute))
+        similarity[users, own] = 0
+        return tuple(nearest_voter_sums(self.by_item, similarity, rank, self.neighbours, absolute))
 
     def score(self, users: IntArray) -> FloatArray:
         return predicted_rating(self.data.user_mean[users].astype(np.float32), *self.sums(users)).T
@@ -148,8 +178,8 @@ class PCF(UBCF):
             self.by_novelty = Taste(novelty_taste(data), self.novelty_control, self.seed)
         return self
 
-    def similarity(self, users: IntArray) -> FloatArray:
-        total = blend(self.alpha, self.by_diversity.similarity(users), super().similarity(users))
+    def combine(self, by_ratings: FloatArray, users: IntArray) -> FloatArray:
+        total = blend(self.alpha, self.by_diversity.similarity(users), by_ratings)
         if self.novelty:
             total = blend(self.novelty, self.by_novelty.similarity(users), total)
         return total
@@ -174,33 +204,40 @@ class Taste:
 
 @dataclass
 class DivClust(UBCF):
-    """UBCF inside segments of users, found by k-means on their diversity (Eskandanian et al. 2017).
+    """UBCF inside segments of users, found by k-means (Eskandanian et al. 2017).
 
     Args:
         segments: how many segments.
+        on: users are segmented on their "diversity" (Eq. 5), or on their distribution over
+            "genres", as the PCF paper's section 2 describes the method.
         item_similarity: as in PCF.
     """
 
     segments: int = 2
     _: KW_ONLY
+    on: str = "diversity"
     item_similarity: str = "matching"
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_number("segments", self.segments, 1, whole=True)
+        check_choice("on", self.on, ("diversity", "genres"))
         check_choice("item_similarity", self.item_similarity, ITEM_SIMILARITIES)
 
     def fit(self, data: Dataset) -> Self:
         from scipy.cluster.vq import kmeans, vq  # slow to import, and needed only here
 
         super().fit(data)
-        diversity = _fill_gaps(past_diversity(data, self.item_similarity))[:, None]
-        start = np.quantile(diversity, (np.arange(self.segments) + 0.5) / self.segments, axis=0)
-        self.segment = vq(diversity, kmeans(diversity, start, thresh=1e-12)[0])[0]
+        diversity = _fill_gaps(past_diversity(data, self.item_similarity))
+        points = genre_distribution(data) if self.on == "genres" else diversity[:, None]
+        # The centres start at users of evenly spread diversity, so no seed is involved.
+        spread = (np.arange(self.segments) + 0.5) / self.segments * data.n_users
+        start = points[np.argsort(diversity, kind="stable")[spread.astype(int)]]
+        self.segment = vq(points, kmeans(points, start, thresh=1e-12)[0])[0]
         return self
 
-    def similarity(self, users: IntArray) -> FloatArray:
-        return super().similarity(users) * (self.segment[:, None] == self.segment[users])
+    def combine(self, by_ratings: FloatArray, users: IntArray) -> FloatArray:
+        return by_ratings * (self.segment[:, None] == self.segment[users])
 
 
 def _fill_gaps(values: FloatArray) -> FloatArray:

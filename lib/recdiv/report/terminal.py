@@ -1,6 +1,5 @@
 """Results and lists as text for a terminal."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,6 +9,7 @@ import pandas as pd
 from recdiv.arrays import Sparse
 from recdiv.data.dataset import Dataset
 from recdiv.metrics.diversity import past_diversity, set_diversity
+from recdiv.text import column_decimals, listing, printable
 
 
 def described(lists: pd.DataFrame, data: Dataset) -> pd.DataFrame:
@@ -20,7 +20,7 @@ def described(lists: pd.DataFrame, data: Dataset) -> pd.DataFrame:
         title=data.catalogue["title"].to_numpy()[item],
         genres=data.catalogue["genres"].to_numpy()[item],
         user_diversity=past_diversity(data)[user],
-        list_diversity=set_diversity(listed, data.genres)[user],
+        list_diversity=set_diversity(listed, data)[user],
     )
 
 
@@ -31,7 +31,7 @@ def lists_text(lists: pd.DataFrame, users: Iterable[Any]) -> str:
     lines = []
     for user in dict.fromkeys(map(str, users)):
         if (rows := rows_of.get(user)) is None:
-            lines += [f"User {user} has seen every item.", ""]
+            lines += [f"User {user} has no list: there is nothing left to recommend.", ""]
             continue
         width = max(len(titles[row]) for row in rows)
         lines.append(f"User {user}: own diversity {own[rows[0]]:.3f}, list's {listed[rows[0]]:.3f}")
@@ -41,18 +41,20 @@ def lists_text(lists: pd.DataFrame, users: Iterable[Any]) -> str:
 
 
 def metrics_text(table: pd.DataFrame, heading: str) -> str:
-    """The table of `evaluate`, a metric at a time, so that models stand side by side."""
-    lines, width = [heading], table["model"].str.len().max()
-    for metric, rows in table.groupby("metric", sort=False):
-        lines += ["", str(metric)]
-        for row in rows.itertuples():
-            bounds = "" if np.isnan(row.low) else f"({row.low:.4f} to {row.high:.4f})"
-            lines.append(f"  {row.model:{width}}  {row.mean:10.4f}  {bounds}")
-        lines += [f"  {note}" for note in rows["note"].unique() if note]
-    return _inert([*lines, ""])
+    """The table of `evaluate`, with a row a metric and a column a model."""
+    margin = np.maximum(table["high"] - table["mean"], table["mean"] - table["low"])
+    places = table.groupby("metric")["mean"].transform(column_decimals).astype(int)
+    cells = [
+        f"{mean:.{n}f}" + ("" if np.isnan(spread) else f" ±{spread:.{n}f}")
+        for mean, spread, n in zip(table["mean"], margin, places, strict=True)
+    ]
+    wide = table.assign(cell=cells).pivot_table("cell", "metric", "model", "first", sort=False)
+    wide = wide.rename_axis(index=None, columns=None).rename(columns=printable).fillna("")
+    noted = table[table["note"] != ""].groupby("note", sort=False)["metric"].unique()
+    notes = [f"{listing(metrics)}: {note}" for note, metrics in noted.items()]
+    margins = "± is the wider side of the 95% interval."
+    return _inert([heading, "", *wide.to_string().split("\n"), "", margins, *notes, ""])
 
 
 def _inert(lines: list[str]) -> str:
-    """A title must not be able to move the cursor or start a line."""
-    control = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-    return "\n".join(control.sub(" ", line).rstrip() for line in lines)
+    return "\n".join(printable(line).rstrip() for line in lines)

@@ -1,17 +1,20 @@
 """One model on one fold: a single pass over its scores, gathering what the metrics need."""
 
-from copy import deepcopy
-from dataclasses import dataclass
+from copy import copy, deepcopy
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from recdiv.arrays import NO_ITEM, FloatArray, IntArray, random_stream
+from recdiv.arrays import NO_ITEM, BoolArray, FloatArray, IntArray, random_stream
 from recdiv.blocks import map_blocks
 from recdiv.data.dataset import Dataset
 from recdiv.metrics import accuracy, diversity
 from recdiv.models.base import Model
+from recdiv.models.naming import fingerprint
 from recdiv.models.ranking import HIDDEN
+from recdiv.models.reranking import Reranker
 from recdiv.study.protocol import Protocol
 
 ABSENT_LINKS = 500_000  # drawn for AUC, and each compared with every test link
@@ -24,6 +27,23 @@ class Fold:
     train: Dataset
     test: Dataset
     protocol: Protocol
+    _latest: dict[str | None, Model] = field(default_factory=dict)
+    _shared: dict[object, Any] = field(default_factory=dict)
+
+    def fitted(self, model: Model) -> Model:
+        """A fitted copy. Re-rankers that follow their base model, or each other, share its fit."""
+        if isinstance(model, Reranker):
+            bare = copy(model)
+            base, bare.base = self.fitted(model.base), Model()
+            bare = deepcopy(bare)
+            bare.base = base
+            return bare.fit(self.train)
+        key = fingerprint(model)
+        if key is None or key not in self._latest:
+            self._latest.clear()  # before the next fit needs the memory
+            self._latest[key] = deepcopy(model).fit(self.train)
+            self._latest[key].share_work(self._shared)
+        return self._latest[key]
 
     @cached_property
     def wanted(self) -> Dataset:
@@ -35,11 +55,8 @@ class Fold:
 
     @cached_property
     def held_out_diversity(self) -> FloatArray:
-        """Eq. 5 on the test items, rescaled so that its self-pairs weigh what they do in a list."""
-        raw = diversity.past_diversity(self.test, self.protocol.item_similarity)
-        n = self.test.user_degree
-        return np.where(n > 1, raw * n / np.maximum(n - 1, 1), np.nan) * (
-            1 - 1 / self.protocol.length
+        return diversity.held_out_diversity(
+            self.test, self.protocol.length, self.protocol.item_similarity
         )
 
     @cached_property
@@ -50,49 +67,56 @@ class Fold:
             return np.arange(cells)
         return np.sort(random_stream(self.protocol.seed, "auc").integers(cells, size=ABSENT_LINKS))
 
+    def held_out(self, users: IntArray) -> tuple[slice, tuple[IntArray, IntArray]]:
+        """The test ratings of some consecutive users, and their cells in those users' scores."""
+        ratings = slice(*self.test.seen.indptr[[users[0], users[-1] + 1]])
+        return ratings, (self.test.user[ratings] - users[0], self.test.item[ratings])
+
 
 class Outcome:
-    """What a model made of a fold."""
+    """What was made of a fold. `needs` names the parts that are wanted besides the lists."""
 
-    def __init__(self, model: Model, fold: Fold) -> None:
-        self.fold, self.train, self.test = fold, fold.train, fold.test
-        self.model = deepcopy(model).fit(fold.train)
-        shape = self.train.n_users, fold.protocol.length
-        self.lists = np.full(shape, NO_ITEM, np.int32)
-        self.test_item_lists = self.lists.copy()
-        self.predicted = np.empty(len(self.test))
-        self.wins = np.empty(len(self.test))
-        absent = map_blocks(self._score, np.arange(shape[0]), self.model.block_size)
+    def __init__(self, fold: Fold, needs: frozenset[str] = frozenset()) -> None:
+        self.fold, self.train, self.test, self.needs = fold, fold.train, fold.test, needs
+        self.lists = np.full((self.train.n_users, fold.protocol.length), NO_ITEM, np.int32)
+        self.test_item_lists = self.lists.copy() if "test items" in needs else self.lists
+        self.predicted, self.test_scores, self.wins = np.empty((3, len(self.test)))
+
+    def run(self, model: Model) -> "Outcome":
+        model = self.fold.fitted(model)
+        users = np.arange(self.train.n_users)
+        absent = map_blocks(lambda block: self._score(model, block), users, model.block_size)
         self.absent_scores = np.concatenate(absent)
-        if fold.protocol.candidates == "test":
-            self.lists = self.test_item_lists
+        return self
 
-    def _score(self, users: IntArray) -> FloatArray:
+    def _score(self, model: Model, users: IntArray) -> FloatArray:
         """Fill in a block's share of everything, and return its sampled absent links' scores."""
-        model, protocol, n_items = self.model, self.fold.protocol, self.train.n_items
-        scores = model.checked_scores(users)
-        first, end = users[0], users[-1] + 1
-        ratings = slice(*self.test.seen.indptr[[first, end]])
-        held_out = self.test.user[ratings] - first, self.test.item[ratings]
-        self.predicted[ratings] = scores[held_out]
-        if protocol.rank_clipped and model.predicts_ratings:
+        protocol, n_items = self.fold.protocol, self.train.n_items
+        ratings, held_out = self.fold.held_out(users)
+        scores = model.list_scores(users)
+        if "ratings" in self.needs:
+            predicted = scores if model.ranks_by_score else model.checked_scores(users)
+            self.predicted[ratings] = predicted[held_out]
+        if protocol.rank_clipped and model.predicts_ratings and model.ranks_by_score:
             scores = scores.clip(*self.train.scale)
         test_scores = scores[held_out]
 
         if protocol.candidates == "unseen":
             self.lists[users] = model.select(users, model.hide_seen(users, scores), protocol.length)
-        if protocol.candidates == "test" or not protocol.links:
+        if protocol.candidates == "test" or "test items" in self.needs:
             only_test = np.full_like(scores, HIDDEN)
             only_test[held_out] = test_scores
             self.test_item_lists[users] = model.select(users, only_test, protocol.length)
-        if not protocol.links:
+        if protocol.candidates == "test":
+            self.lists[users] = self.test_item_lists[users]
+        if "absent links" not in self.needs:
             return np.empty(0)
 
         model.hide_seen(users, scores)[held_out] = HIDDEN
+        self.test_scores[ratings] = test_scores
         self.wins[ratings] = accuracy.wins_within_user(test_scores, held_out[0], scores)
-        cells = self.fold.random_cells
-        ours = cells[slice(*np.searchsorted(cells, [first * n_items, end * n_items]))]
-        sampled = scores.ravel()[ours - first * n_items]
+        cells, first, end = self.fold.random_cells, users[0] * n_items, (users[-1] + 1) * n_items
+        sampled = scores.ravel()[cells[slice(*np.searchsorted(cells, [first, end]))] - first]
         return sampled[sampled != HIDDEN]
 
     @cached_property
@@ -100,17 +124,16 @@ class Outcome:
         return self.predicted.clip(*self.train.scale)
 
     @cached_property
-    def hits(self) -> np.ndarray:
+    def hits(self) -> BoolArray:
         return accuracy.true_positives(self.lists, self.fold.wanted)
 
     @cached_property
-    def test_item_hits(self) -> np.ndarray:
+    def test_item_hits(self) -> BoolArray:
         return accuracy.true_positives(self.test_item_lists, self.fold.wanted)
 
     @cached_property
     def list_diversity(self) -> FloatArray:
-        kind = self.fold.protocol.item_similarity
-        return diversity.list_diversity(self.lists, self.train.genres, kind)
+        return diversity.list_diversity(self.lists, self.train, self.fold.protocol.item_similarity)
 
     @property
     def n_wanted(self) -> IntArray:

@@ -2,22 +2,18 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, fields, replace
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from joblib import Parallel, delayed, parallel_config
-
 from recdiv.blocks import progress
-from recdiv.data.dataset import Dataset
 from recdiv.errors import RecdivError
 from recdiv.models.base import Model
+from recdiv.models.naming import fingerprint
 from recdiv.study import cache
-from recdiv.study.fold import Fold, Outcome
 from recdiv.study.measures import Measured, measure
-from recdiv.study.protocol import Protocol
+from recdiv.study.splits import Splits
 
 
 @dataclass(frozen=True)
@@ -25,61 +21,55 @@ class Job:
     """One model on one fold."""
 
     model: Model
-    protocol: Protocol
     fold: int
-    checksums: tuple[str, ...]
+    metrics: tuple[str, ...]
 
-    def cache_path(self) -> Path | None:
-        if not _is_built_in(self.model):
-            return None  # we cannot see when someone else's code changes
-        protocol = replace(self.protocol, first=None)
-        return cache.path_for(self.model, protocol, self.fold, self.checksums)
-
-
-def run_jobs(jobs: list[Job], parts: list[Dataset], scheduler: str | None) -> list[Measured]:
-    """`parts` is one data set for the protocol to split, or a training set and a test set."""
-    paths = [job.cache_path() for job in jobs]
-    results = [cache.read(path) for path in paths]
-    missing = [index for index, result in enumerate(results) if result is None]
-    if missing:
-        with _backend(scheduler or os.environ.get("RECDIV_SCHEDULER"), parts):
-            calls = (delayed(_run)(jobs[index], cache.code_version(), *parts) for index in missing)
-            done = Parallel(return_as="generator", batch_size=1)(calls)
-            for index, result in zip(missing, progress(done, len(missing), "folds"), strict=True):
-                cache.keep(paths[index], result)  # a worker's cache may be on another machine
-                results[index] = result
-    return results
+    def cache_path(self, splits: Splits) -> Path | None:
+        if "RECDIV_BUILD" not in os.environ:
+            return None
+        return cache.path_for(fingerprint(self.model), self.fold, self.metrics, splits.checksum)
 
 
-def _run(job: Job, code_version: str, *parts: Dataset) -> Measured:
+def run_jobs(jobs: list[Job], splits: Splits, scheduler: str | None) -> list[Measured]:
+    scheduler = scheduler or os.environ.get("RECDIV_SCHEDULER")
+    done = _on_cluster(jobs, splits, scheduler) if scheduler else _here(jobs, splits)
+    return list(progress(done, len(jobs), "models × folds"))
+
+
+def _here(jobs: list[Job], splits: Splits) -> Iterator[Measured]:
+    """Jobs run in turn, because each already has every core working on its blocks."""
+    fold, done = lru_cache(maxsize=1)(splits.fold), dict[object, Measured]()
+
+    def run(job: Job) -> Measured:
+        key = fingerprint(job.model) or object(), job.fold  # one model may go by several names
+        if key not in done:
+            done[key] = measure(job.model, fold(job.fold), job.metrics)
+        return done[key]
+
+    return (cache.cached(job.cache_path(splits), partial(run, job)) for job in jobs)
+
+
+def _on_cluster(jobs: list[Job], splits: Splits, scheduler: str) -> Iterator[Measured]:
+    from dask import delayed
+
+    paths = [job.cache_path(splits) for job in jobs]
+    with connect(scheduler) as client:
+        shared = delayed(splits, traverse=False)  # sent once, and again if its worker dies
+        stored = [cache.read(path) for path in paths]
+        tasks = [
+            delayed(_work)(delayed(job, traverse=False), shared, cache.code_version())
+            for job, result in zip(jobs, stored, strict=True)
+            if result is None
+        ]
+        running = iter(client.compute(tasks))
+        for path, result in zip(paths, stored, strict=True):
+            yield result or cache.cached(path, next(running).result)
+
+
+def _work(job: Job, splits: Splits, code_version: str) -> Measured:
     if code_version != cache.code_version():
         raise RecdivError("a worker has another version of recdiv, NumPy, SciPy or Numba")
-    return cache.cached(
-        job.cache_path(), lambda: measure(Outcome(job.model, _fold(job.protocol, job.fold, *parts)))
-    )
-
-
-@lru_cache(maxsize=1)
-def _fold(protocol: Protocol, fold: int, data: Dataset, test: Dataset | None = None) -> Fold:
-    train, test = protocol.train_test(data, fold) if test is None else (data, test)
-    return Fold(train, test, protocol)
-
-
-def _is_built_in(model: Model) -> bool:
-    settings = [getattr(model, field.name) for field in fields(model)]
-    wrapped = [setting for setting in settings if isinstance(setting, Model)]
-    return type(model).__module__.startswith("recdiv.") and all(map(_is_built_in, wrapped))
-
-
-@contextmanager
-def _backend(scheduler: str | None, parts: list[Dataset]) -> Iterator[None]:
-    """Locally jobs run in turn, because each already has every core working on its blocks."""
-    if not scheduler:
-        with parallel_config("sequential"):
-            yield
-        return
-    with connect(scheduler) as client, parallel_config("dask", client=client, scatter=parts):
-        yield
+    return measure(job.model, splits.fold(job.fold), job.metrics)
 
 
 def connect(scheduler: str) -> Any:

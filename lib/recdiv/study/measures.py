@@ -1,16 +1,17 @@
 """Every metric that an experiment reports: its name, its direction and where it comes from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-import numpy as np
-
-from recdiv.arrays import NO_ITEM, FloatArray, IntArray, divide
+from recdiv.arrays import NO_ITEM, IntArray
 from recdiv.metrics import accuracy as acc
 from recdiv.metrics import diversity as div
 from recdiv.metrics import exposure as exp
-from recdiv.metrics.mean import Mean
-from recdiv.study.fold import Outcome
+from recdiv.metrics.mean import Correlation, Mean, Statistic
+from recdiv.models.base import Model
+from recdiv.study.fold import Fold, Outcome
+from recdiv.study.protocol import Protocol
+from recdiv.study.statistics import Tally
 
 NOTHING_WANTED = "users with no relevant test item"
 NO_LIST = "users with an empty list"
@@ -22,9 +23,9 @@ NO_HISTORY = "users with no training ratings or an empty list"
 class Metric:
     label: str
     better: str  # "higher", "lower", or "" for a description
-    compute: Callable[[Outcome], Mean | float]
+    compute: Callable[[Outcome], Statistic | float]
     leaves_out: str = ""  # for whom it is undefined
-    needs: str = ""  # "ratings" from the model, a protocol on "links", or one on "all" ratings
+    needs: str = ""  # predicted "ratings", lists of "test items", "links" or "absent links"
     per_rating: bool = False
 
 
@@ -33,7 +34,7 @@ def _error(label: str, compute: Callable[[Outcome], Mean]) -> Metric:
 
 
 def _auc(label: str, compute: Callable[[Outcome], Mean]) -> Metric:
-    return Metric(label, "higher", compute, "links with nothing absent to compare", "links", True)
+    return Metric(label, "higher", compute, "links with no absent one", "absent links", True)
 
 
 def _intra_list_diversity(o: Outcome) -> Mean:
@@ -46,19 +47,23 @@ METRICS = {
     "rmse": _error("RMSE", lambda o: acc.rmse(o.test.rating, o.predicted)),
     "mae_clipped": _error("MAE, clipped", lambda o: acc.mae(o.test.rating, o.clipped)),
     "rmse_clipped": _error("RMSE, clipped", lambda o: acc.rmse(o.test.rating, o.clipped)),
-    "auc": _auc("AUC", lambda o: acc.auc(o.predicted, o.absent_scores)),
+    "auc": _auc("AUC", lambda o: acc.auc(o.test_scores, o.absent_scores)),
     "auc_within_user": _auc("AUC within a user", lambda o: Mean(o.wins)),
     "precision": Metric("Precision", "higher", lambda o: acc.precision(o.hits)),
     "recall": Metric("Recall", "higher", lambda o: acc.recall(o.hits, o.n_wanted), NOTHING_WANTED),
     "precision_test_items": Metric(
-        "Precision among test items", "higher", lambda o: acc.precision(o.test_item_hits), "", "all"
+        "Precision among test items",
+        "higher",
+        lambda o: acc.precision(o.test_item_hits),
+        "",
+        "test items",
     ),
     "recall_test_items": Metric(
         "Recall among test items",
         "higher",
         lambda o: acc.recall(o.test_item_hits, o.n_wanted),
         NOTHING_WANTED,
-        "all",
+        "test items",
     ),
     "map": Metric(
         "MAP", "higher", lambda o: acc.mean_average_precision(o.hits, o.n_wanted), NOTHING_WANTED
@@ -72,6 +77,12 @@ METRICS = {
         "Personal-diversity error",
         "lower",
         lambda o: div.personal_diversity_error(o.fold.past_diversity, o.list_diversity),
+        NO_HISTORY,
+    ),
+    "diversity_correlation": Metric(
+        "Correlation of list and history diversity",
+        "higher",
+        lambda o: Correlation(o.fold.past_diversity, o.list_diversity),
         NO_HISTORY,
     ),
     "held_out_diversity_error": Metric(
@@ -105,22 +116,6 @@ METRICS = {
 
 
 @dataclass(frozen=True)
-class Tally:
-    """A `Mean`, summed within each user: all that resampling users needs."""
-
-    total: FloatArray
-    count: IntArray
-    root: bool
-    left_out: int
-
-    @property
-    def value(self) -> float:
-        return float(
-            divide(self.total.sum(), self.count.sum(), np.nan) ** (0.5 if self.root else 1)
-        )
-
-
-@dataclass(frozen=True)
 class Measured:
     """What is kept of an outcome. Metrics of the whole set of lists are plain numbers."""
 
@@ -128,20 +123,30 @@ class Measured:
     lists: IntArray
 
 
-def measure(outcome: Outcome) -> Measured:
-    links, n_users = outcome.fold.protocol.links, outcome.train.n_users
-    ratings = outcome.model.predicts_ratings and not links
-    available = {"": True, "ratings": ratings, "links": links, "all": not links}
+def label(metric: str) -> str:
+    return METRICS[metric].label if metric in METRICS else metric
 
-    def tally(metric: Metric) -> Tally | float:
-        mean = metric.compute(outcome)
-        if not isinstance(mean, Mean):
-            return mean
-        defined = ~np.isnan(mean.terms)
-        user = (outcome.test.user if metric.per_rating else np.arange(n_users))[defined]
-        total = np.bincount(user, mean.terms[defined], n_users).astype(float)
-        count = np.bincount(user, minlength=n_users).astype(np.int32)
-        return Tally(total, count, mean.root, int((~defined).sum()))
 
-    metrics = {name: tally(metric) for name, metric in METRICS.items() if available[metric.needs]}
-    return Measured(metrics, outcome.lists)
+def applicable(names: Iterable[str], model: Model, protocol: Protocol) -> tuple[str, ...]:
+    """The metrics that mean something for this model under this protocol."""
+    available = {
+        "": True,
+        "ratings": model.predicts_ratings and not protocol.links,
+        "test items": model.scores_every_item and not protocol.links,
+        "links": protocol.links,
+        "absent links": model.scores_every_item and protocol.links,
+    }
+    return tuple(name for name in names if available[METRICS[name].needs])
+
+
+def measure(model: Model, fold: Fold, names: Iterable[str]) -> Measured:
+    outcome = Outcome(fold, frozenset(METRICS[name].needs for name in names)).run(model)
+    return Measured({name: tally(name, outcome) for name in names}, outcome.lists)
+
+
+def tally(name: str, outcome: Outcome) -> Tally | float:
+    value = METRICS[name].compute(outcome)
+    if not isinstance(value, Statistic):
+        return value
+    user = outcome.test.user if METRICS[name].per_rating else None
+    return Tally.of(value, user, outcome.train.n_users)

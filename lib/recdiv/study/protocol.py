@@ -7,8 +7,11 @@ import numpy as np
 
 from recdiv.arrays import BoolArray, random_stream
 from recdiv.data.dataset import Dataset
-from recdiv.errors import RecdivError, check_choice, check_number
+from recdiv.data.order import ages
+from recdiv.errors import RecdivError, UnsuitableData, check_choice, check_number
 from recdiv.metrics.diversity import ITEM_SIMILARITIES
+
+SPLITS = ("random", "temporal", "last", "rolling")
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,9 @@ class Protocol:
         links: keep only the ratings that reach the threshold, and count every one as relevant.
         threshold: None for the data set's own.
         candidates: lists are chosen from all "unseen" items, or from the user's "test" items.
-        split: "random", or "temporal" to hold out each user's latest 1/folds, once.
+        split: "random"; "temporal" holds out each user's latest 1/folds, once; "last" holds out
+            each user's latest rating, once; "rolling" cuts the later half of each history into
+            `folds` stretches, and predicts each from all that came before it.
         rank_clipped: rank on ratings clipped to the scale.
         item_similarity: Eq. 3 as printed, "matching", or "jaccard".
         validation: split each training set again, and leave its test set untouched.
@@ -45,8 +50,10 @@ class Protocol:
         check_number("length", self.length, 1, 1000, whole=True)
         check_number("seed", self.seed, whole=True)
         check_choice("candidates", self.candidates, ("unseen", "test"))
-        check_choice("split", self.split, ("random", "temporal"))
+        check_choice("split", self.split, SPLITS)
         check_choice("item_similarity", self.item_similarity, ITEM_SIMILARITIES)
+        for name in ("links", "rank_clipped", "validation"):
+            check_choice(name, getattr(self, name), (True, False))
         if self.first is not None:
             check_number("first", self.first, 1, self.folds, whole=True)
         if self.threshold is not None:
@@ -64,7 +71,7 @@ class Protocol:
 
     @property
     def n_runs(self) -> int:
-        return 1 if self.split == "temporal" else self.first or self.folds
+        return 1 if self.split in ("temporal", "last") else self.first or self.folds
 
     def prepare(self, data: Dataset) -> Dataset:
         """The ratings that are split."""
@@ -75,27 +82,27 @@ class Protocol:
             return -np.inf
         return data.threshold if self.threshold is None else self.threshold
 
-    def held_out(self, data: Dataset, fold: int) -> BoolArray:
-        """Which ratings are in this fold's test set."""
+    def parts(self, data: Dataset, fold: int) -> tuple[BoolArray, BoolArray]:
+        """Which ratings are in this fold's training set, and which in its test set."""
         if self.split == "random":
-            return random_stream(self.seed, "folds").permutation(len(data)) % self.folds == fold
-        place_in_history = np.empty(len(data), int)
-        place_in_history[data.time_order(self.seed)] = (
-            np.arange(len(data)) - data.seen.indptr[data.user]
-        )
-        degree = data.user_degree[data.user]
-        return place_in_history >= degree - degree // self.folds
+            test = random_stream(self.seed, "folds").permutation(len(data)) % self.folds == fold
+            return ~test, test
+        age, degree = ages(data, self.seed, by_time=True), data.user_degree[data.user]
+        if self.split == "rolling":
+            newest, oldest = (degree * cut // (2 * self.folds) for cut in (fold, fold + 1))
+        else:
+            newest, oldest = 0, degree > 1 if self.split == "last" else degree // self.folds
+        return age >= oldest, (age >= newest) & (age < oldest)
 
     def train_test(self, data: Dataset, fold: int = 0) -> tuple[Dataset, Dataset]:
         """One fold of prepared ratings. Both parts keep all the users and items."""
         check_number("fold", fold, 0, self.folds - 1, whole=True)
         if len(data) < self.folds:
-            raise RecdivError(f"{len(data)} ratings cannot be dealt into {self.folds} folds")
-        test = self.held_out(data, fold)
-        if self.validation:
-            data = data.subset(~test)
-            test = self.held_out(data, 0)
-        return data.subset(~test), data.subset(test)
+            raise UnsuitableData(f"{len(data)} ratings cannot be dealt into {self.folds} folds")
+        train, test = map(data.subset, self.parts(data, fold))
+        return (
+            replace(self, validation=False).train_test(train) if self.validation else (train, test)
+        )
 
 
 PROTOCOLS = {"pcf": Protocol(), "triangle": Protocol(folds=10, length=50, links=True)}

@@ -1,65 +1,94 @@
 """The results of some models under one protocol."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from recdiv.arrays import BoolArray, FloatArray, IntArray, divide
+from recdiv.arrays import BoolArray, FloatArray, IntArray
 from recdiv.data.dataset import Dataset
-from recdiv.errors import RecdivError, check_choice
-from recdiv.study.measures import METRICS, Measured, Tally
-from recdiv.study.protocol import Protocol
-from recdiv.study.statistics import Estimate, from_sums, resampled_sums
+from recdiv.errors import RecdivError, check_choice, check_number
+from recdiv.metrics.mean import Mean
+from recdiv.study.measures import METRICS, Measured
+from recdiv.study.splits import Splits
+from recdiv.study.statistics import Estimate, Tally, resample
+
+OwnMetric = Callable[[IntArray, Dataset, Dataset], ArrayLike]
 
 
 class Results:
     """Every metric of every model, folds pooled. `data` is what the protocol split."""
 
-    def __init__(self, runs: dict[str, list[Measured]], data: Dataset, protocol: Protocol) -> None:
-        self.runs, self.data, self.protocol = runs, data, protocol
-        self.models = list(runs)
+    def __init__(self, runs: dict[str, list[Measured]], splits: Splits) -> None:
+        self.runs, self.splits, self.models = runs, splits, list(runs)
+        self.data, self.protocol = splits.data, splits.protocol
         self._estimates: dict[str, dict[str, Estimate]] = {}
 
     def __repr__(self) -> str:
         return f"Results({', '.join(self.models)} on {self.data.name})"
 
+    @property
+    def metrics(self) -> list[str]:
+        """The names of the metrics that at least one model has."""
+        had = dict.fromkeys(name for runs in self.runs.values() for name in runs[0].metrics)
+        return [name for name in METRICS | had if name in had]
+
     def estimate(self, model: str, metric: str, users: BoolArray | None = None) -> Estimate:
         """A metric with its interval; over some of the users, if a mask is given."""
-        check_choice("model", model, self.models)
-        check_choice(f"a metric of {model}", metric, self.runs[model][0].metrics)
+        values = self._values(model, metric)
         if users is not None:
-            return self._resample(model, [metric], users)[metric]
-        if model not in self._estimates:
-            self._estimates[model] = self._resample(model, self.runs[model][0].metrics)
-        return self._estimates[model][metric]
+            mask = np.asarray(users)
+            if mask.dtype != bool or mask.shape != (self.data.n_users,):
+                raise RecdivError(
+                    f"users takes True or False for each of the {self.data.n_users:,} users, "
+                    "such as results.data.users.isin([4, 7])"
+                )
+            first, *others = (tally.among(mask) for tally in self._tallies(model, metric))
+            return resample([sum(others, first)], self.protocol.seed)[0]
+        if not isinstance(values[0], Tally):
+            return Estimate.of_folds(values)
+        known = self._estimates.setdefault(model, {})
+        if metric not in known:  # all of a model's at once cost little more than one
+            names = [n for n, v in self._runs(model)[0].metrics.items() if isinstance(v, Tally)]
+            pooled = [self._pooled(model, name) for name in names]
+            known.update(zip(names, resample(pooled, self.protocol.seed), strict=True))
+        return known[metric]
 
     def difference(self, first: str, second: str, metric: str) -> Estimate:
-        """The first model's metric less the second's, paired."""
+        """The first model's metric minus the second's, paired."""
         return self.estimate(first, metric) - self.estimate(second, metric)
+
+    def ratio(self, first: str, second: str, metric: str) -> Estimate:
+        """The first model's metric over the second's, paired."""
+        return self.estimate(first, metric) / self.estimate(second, metric)
 
     def per_user(self, model: str, metric: str) -> FloatArray:
         """A metric for each fold (rows) and user (columns); NaN where it is undefined."""
-        tallies = self._tallies(model, metric)
-        if not tallies:
-            raise RecdivError(f"{metric} describes all the lists together, not one user's")
-        means = np.stack([divide(each.total, each.count, np.nan) for each in tallies])
-        return np.sqrt(means) if tallies[0].root else means
+        return np.stack([tally.finish(tally.sums) for tally in self._tallies(model, metric)])
 
     def by_fold(self, model: str, metric: str) -> FloatArray:
         """A metric on each fold alone."""
-        values = [run.metrics[metric] for run in self.runs[model]]
-        return np.array([value.value if isinstance(value, Tally) else value for value in values])
+        values = self._values(model, metric)
+        return np.array([v.folds[0] if isinstance(v, Tally) else v for v in values])
 
     def lists(self, model: str, fold: int = 0) -> IntArray:
         """Each user's list as positions in `data.items`, padded with -1."""
-        return self.runs[model][fold].lists
+        check_number("fold", fold, 0, len(self.splits) - 1, whole=True)
+        return self._runs(model)[fold].lists
 
     def table(self, metrics: Iterable[str] | None = None) -> pd.DataFrame:
         """A row for each model and each metric that applies to it: mean, low, high and a note."""
-        wanted = list(METRICS if metrics is None else metrics)
+        wanted = (
+            self.metrics
+            if metrics is None
+            else [metrics]
+            if isinstance(metrics, str)
+            else list(metrics)
+        )
         for metric in wanted:
-            check_choice("metric", metric, METRICS)
+            check_choice("metric", metric, dict.fromkeys([*METRICS, *self.metrics]))
         rows = [
             {"model": model, "metric": metric, **self.estimate(model, metric).row()}
             | {"note": self._note(model, metric)}
@@ -69,34 +98,64 @@ class Results:
         ]
         return pd.DataFrame(rows, columns=["model", "metric", "mean", "low", "high", "note"])
 
-    def _tallies(self, model: str, metric: str) -> list[Tally]:
-        values = [run.metrics[metric] for run in self.runs[model]]
-        return [value for value in values if isinstance(value, Tally)]
+    def to_latex(self, metrics: Iterable[str] | None = None, **options: Any) -> str:
+        """A booktabs table with each metric's best value in bold.
 
-    def _resample(
-        self, model: str, metrics: Iterable[str], users: BoolArray | bool = True
-    ) -> dict[str, Estimate]:
-        estimates, pooled, rows = {}, [], []
-        for metric in metrics:
-            if tallies := self._tallies(model, metric):
-                pooled.append((metric, tallies[0].root))
-                rows += [sum(each.total for each in tallies), sum(each.count for each in tallies)]
-            else:
-                by_fold = self.by_fold(model, metric)
-                estimates[metric] = Estimate(float(by_fold.mean()), by_fold, across_folds=True)
-        if pooled:
-            sums = resampled_sums(np.array(rows) * users, self.protocol.seed)
-            for (metric, root), total, count in zip(pooled, sums[::2], sums[1::2], strict=True):
-                means = divide(total, count, np.nan)
-                estimates[metric] = from_sums(np.sqrt(means) if root else means)
-        return estimates
+        With `baseline="EASE"`, a dagger marks each difference from that model that is significant
+        at 5% after Holm's correction over the whole table. `better={"mine": "lower"}` gives the
+        direction of your own metrics.
+        """
+        from recdiv.study.latex import to_latex  # which imports this module
+
+        return to_latex(self, metrics, **options)
+
+    def add_metrics(self, functions: Mapping[str, OwnMetric]) -> None:
+        """Measure the stored lists with functions of your own, as `compare(metrics=...)` does."""
+        for number in range(len(self.splits) if functions else 0):
+            fold = self.splits.fold(number)
+            for name, function in functions.items():
+                for runs in self.runs.values():
+                    values = np.asarray(function(runs[number].lists.copy(), fold.train, fold.test))
+                    if values.shape != (self.data.n_users,) or values.dtype.kind not in "biuf":
+                        raise RecdivError(
+                            f"the metric {name!r} must return a number for each of the "
+                            f"{self.data.n_users:,} users, not shape {values.shape} of {values.dtype}"
+                        )
+                    if np.isinf(values).any():
+                        raise RecdivError(
+                            f"the metric {name!r} returned infinity; NaN leaves a user out"
+                        )
+                    runs[number].metrics[name] = Tally.of(Mean(values.astype(float)))
+        self._estimates.clear()
+
+    def _runs(self, model: str) -> list[Measured]:
+        """A model's runs, by its label, or by its class's name if only one label has it."""
+        matches = [name for name in self.models if str(name).partition("(")[0] == model]
+        model = matches[0] if model not in self.runs and len(matches) == 1 else model
+        check_choice("model", model, self.models)
+        return self.runs[model]
+
+    def _values(self, model: str, metric: str) -> list[Any]:
+        check_choice(f"a metric of {model}", metric, self._runs(model)[0].metrics)
+        return [run.metrics[metric] for run in self._runs(model)]
+
+    def _tallies(self, model: str, metric: str) -> list[Tally]:
+        values = self._values(model, metric)
+        if not isinstance(values[0], Tally):
+            raise RecdivError(f"{metric} describes all the lists together, not one user's")
+        return values
+
+    def _pooled(self, model: str, metric: str) -> Tally:
+        first, *others = self._tallies(model, metric)
+        return sum(others, first)
 
     def _note(self, model: str, metric: str) -> str:
         """Who was left out of the denominator, or why a number is missing."""
-        tallies, estimate = self._tallies(model, metric), self.estimate(model, metric)
-        if left_out := sum(each.left_out for each in tallies):
-            cases = left_out + sum(int(each.count.sum()) for each in tallies)
-            return f"without {METRICS[metric].leaves_out}, {left_out:,} of {cases:,} cases"
+        estimate = self.estimate(model, metric)
+        if len(estimate.draws) and (pooled := self._pooled(model, metric)).left_out:
+            who = METRICS[metric].leaves_out if metric in METRICS else "users given NaN"
+            cases = pooled.left_out + int(pooled.sums[0].sum())
+            return f"without {who}, {pooled.left_out:,} of {cases:,} cases"
         if np.isnan(estimate.mean):
             return "undefined: too few users, lists or test ratings"
         return "no interval: it takes two folds or more" if np.isnan(estimate.low) else ""

@@ -1,27 +1,19 @@
-"""One run of the book: its parameters, and the experiments that its chapters share."""
+"""One run of the book: its parameters, checked, and the data that they name."""
 
-from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
+from recdiv.arrays import random_stream
 from recdiv.data.dataset import Dataset
 from recdiv.data.loading import load
 from recdiv.errors import RecdivError, check_number
 from recdiv.models.base import Model
-from recdiv.study.experiment import Models, compare, name_models
-from recdiv.study.protocol import Protocol
-from recdiv.study.results import Results
+from recdiv.models.by_name import model_from_text
+from recdiv.models.naming import name_models
 
-
-@dataclass(frozen=True)
-class Reading:
-    """One way to settle what a paper leaves open."""
-
-    name: str = "As printed"
-    factor: str = "default"
-    model: dict[str, Any] = field(default_factory=dict)  # settings of the models in question
-    protocol: dict[str, Any] = field(default_factory=dict)
-    clipped: bool = False  # judge errors after clipping
+LEAST = {"users": 10, "rated items": 10, "ratings": 100, "links": 50}
 
 
 @dataclass(frozen=True)
@@ -32,7 +24,8 @@ class Study:
     alpha: float = 0.2
     seed: int = 0
     second: Dataset | None = None
-    reading: Reading = field(default_factory=Reading)
+    others: tuple[Dataset, ...] = ()
+    model: Model | None = None
 
     @classmethod
     def open(
@@ -42,51 +35,66 @@ class Study:
         seed: int = 0,
         second_dataset: Any = None,
         read_options: dict[str, Any] | None = None,
+        other_datasets: Any = (),
+        model: str | Model | None = None,
     ) -> "Study":
         check_number("alpha", alpha, 0, 1)
         check_number("seed", seed, whole=True)
         if not isinstance(read_options or {}, dict):
             raise RecdivError(f"read_options must be a dictionary, not {read_options!r}")
-        data = load(dataset, **(read_options or {}))
+        if not isinstance(other_datasets or [], list | tuple | str):
+            raise RecdivError(f"other_datasets must be a list of names, not {other_datasets!r}")
+        names = other_datasets.split(",") if isinstance(other_datasets, str) else other_datasets
+        own = model if isinstance(model, Model | None) else model_from_text(str(model))
         second = None if second_dataset in (None, "", "None") else load(second_dataset)
-        if second is not None and second.name == data.name:
-            raise RecdivError(f"dataset and second_dataset are both called {data.name!r}")
-        return cls(data, float(alpha), seed, second)
+        others = tuple(load(str(name).strip()) for name in names or [])
+        study = cls(load(dataset, **(read_options or {})), float(alpha), seed, second, others, own)
+        for data in study.datasets:
+            if [each.name for each in study.datasets].count(data.name) > 1:
+                raise RecdivError(f"two of the data sets are called {data.name!r}")
+            _check_size(data)
+        return study
+
+    @property
+    def papers_datasets(self) -> list[Dataset]:
+        """The one or two data sets on which the triangle paper is tested, the smaller first."""
+        return sorted([self.data] if self.second is None else [self.data, self.second], key=len)
 
     @property
     def datasets(self) -> list[Dataset]:
-        """One or two data sets, the smaller first."""
-        return sorted([self.data] if self.second is None else [self.data, self.second], key=len)
+        return [*self.papers_datasets, *self.others]
 
-    def protocol(self, name: str = "pcf", **changes: Any) -> Protocol:
-        return Protocol.named(name, **{"seed": self.seed, **self.reading.protocol, **changes})
+    @property
+    def small(self) -> Dataset:
+        """For trying many variants of TR: the smaller data set with times, thinned if large."""
+        data = min(self.papers_datasets, key=lambda each: each.timestamp is None)
+        return thinned(data, cells=7_000_000)
 
-    def split(self, protocol: str = "pcf", data: Dataset | None = None) -> tuple[Dataset, Dataset]:
-        """The first fold's training and test sets."""
-        chosen = self.protocol(protocol)
-        return chosen.train_test(chosen.prepare(self.data if data is None else data))
-
-    def seeded(self, model: Model) -> Model:
-        """A copy of a model, and of any that it wraps, with this run's seed."""
-        model = deepcopy(model)
-        model.seed = self.seed
-        for name, wrapped in vars(model).items():
-            if isinstance(wrapped, Model):
-                setattr(model, name, self.seeded(wrapped))
-        return model
-
-    def compare(
-        self, models: Models, protocol: str = "pcf", data: Dataset | None = None, **changes: Any
-    ) -> Results:
-        """`recdiv.compare`, on this run's data and with its seed."""
-        seeded = {name: self.seeded(model) for name, model in name_models(models).items()}
-        data = self.data if data is None else data
-        return compare(seeded, data, self.protocol(protocol, **changes))
-
-    def under(self, reading: Reading) -> "Study":
-        return replace(self, reading=reading)
+    @property
+    def own_models(self) -> dict[str, Model]:
+        """The model that `recdiv build --model` named, if any, under its label."""
+        named = {} if self.model is None else name_models(self.model)
+        return {f"{label} (yours)": model for label, model in named.items()}
 
 
-def check_parameters(parameters: dict[str, Any]) -> Study:
-    """Refuse bad values or unreadable data before any kernel starts."""
-    return Study.open(**parameters)
+def thinned(data: Dataset, cells: int) -> Dataset:
+    """The data itself if users x items is within `cells`; else a random part of its users."""
+    if data.n_users * data.n_items <= cells:
+        return data
+    place = random_stream(0, "thinning").permutation(data.n_users)[data.user]
+    first_rated = np.full(data.n_items, data.n_users)
+    np.minimum.at(first_rated, data.item, place)
+    n_items = np.bincount(first_rated, minlength=data.n_users)[: data.n_users].cumsum()
+    n_users = max(1, np.count_nonzero(n_items * np.arange(1, data.n_users + 1) <= cells))
+    part = data.subset(place < n_users).links(-np.inf)
+    return replace(part, name=f"{n_users:,} users of {data.name}")
+
+
+def _check_size(data: Dataset) -> None:
+    sizes = data.n_users, np.count_nonzero(data.item_degree), len(data), data.is_link().sum()
+    for (what, least), size in zip(LEAST.items(), sizes, strict=True):
+        if size < least:
+            raise RecdivError(
+                f"the book needs {least} {what} or more, and {data.name} has {size}: "
+                "`recdiv recommend` and `recdiv evaluate` take smaller data"
+            )

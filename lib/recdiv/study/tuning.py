@@ -1,61 +1,72 @@
-"""Choosing the default settings on validation data: `python -m recdiv.study.tuning ml-1m`.
+"""Choosing a model's settings on validation data."""
 
-Each fold's training set is split again and chooses for itself, so no choice sees its own test set.
-A default is the median of the five choices.
-"""
-
-import sys
+from collections.abc import Iterable, Mapping
+from copy import copy
 from itertools import product
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-import recdiv as rd
 from recdiv.data.dataset import Dataset
+from recdiv.errors import RecdivError, UnsuitableData, check_choice
 from recdiv.models.base import Model
+from recdiv.models.naming import with_settings
+from recdiv.study.experiment import compare
 from recdiv.study.measures import METRICS
-
-ERROR_LEFT = 1 / 25  # matching takes the gentlest strength that leaves this much of EASE's error
-KEPT_PRECISION = 0.99  # its rivals take the one that serves their goal best at this precision
-STRENGTHS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+from recdiv.study.protocol import Protocol
 
 
-def searches() -> list[tuple[list[Model], str, str]]:
-    """The candidates, the protocol and the metric of each search."""
-    iicf = product((20, 40, 80, 160), (True, False))
-    svd = product((32, 64), (20, 40), (0.03, 0.05, 0.08))
-    return [
-        ([rd.IICF(k, centred) for k, centred in iicf], "pcf", "mae"),
-        ([rd.DivClust(segments) for segments in (2, 3, 4, 6)], "pcf", "mae_clipped"),
-        ([rd.SVD(f, epochs, regularisation=r) for f, epochs, r in svd], "pcf", "rmse"),
-        ([rd.PCF(novelty=weight) for weight in (0.05, 0.1, 0.2, 0.4)], "pcf", "mae"),
-        ([rd.Hybrid(mix) for mix in (0.02, 0.05, 0.1, 0.2, 0.5)], "triangle", "precision"),
-        ([rd.EASE(l2) for l2 in (125, 250, 500, 1000, 2000)], "pcf", "precision"),
-        ([rd.DiversityMatched(strength=s) for s in STRENGTHS], "pcf", "personal_diversity_error"),
-        ([rd.MMR(strength=s) for s in STRENGTHS], "pcf", "intra_list_diversity"),
-        ([rd.Calibrated(strength=s) for s in STRENGTHS], "pcf", "miscalibration"),
-    ]
+def tune(
+    model: Model,
+    grid: Mapping[str, Iterable[Any]],
+    data: Dataset,
+    metric: str = "ndcg",
+    protocol: str | Protocol = "pcf",
+    *,
+    better: str | None = None,
+    keep: Mapping[str, float] | None = None,
+    **options: Any,
+) -> Model:
+    """The unfitted model with the best of the settings in `grid`, such as {"l2": [100, 500]}.
 
+    Each training set is split again, and the candidates are scored on that validation part. Their
+    scores are in the returned model's `tuning`, a DataFrame. Give `compare` the same data and split:
+    each fold then uses its own choice, so no test rating has a say in its setting.
 
-def choose(candidates: list[Model], protocol: str, metric: str, data: Dataset) -> list[str]:
-    """The candidate that each of five folds chooses."""
-    base = getattr(candidates[0], "base", None)
-    results = rd.compare(
-        [*candidates, *[base] * bool(base)], data, protocol, validation=True, first=5
-    )
+    Args:
+        better: "higher" or "lower", for a metric of your own.
+        keep: such as {"ndcg": 0.98}: only candidates that keep this share of the best candidate's
+            value of another metric may win.
+        options: as for `compare`, such as `split="last"` or `metrics=`.
+    """
+    better = better or (METRICS[metric].better if metric in METRICS else None)
+    check_choice(f"better, for {metric},", better, ("higher", "lower"))
+    if not isinstance(grid, Mapping) or not all(
+        pd.api.types.is_list_like(v) for v in grid.values()
+    ):
+        raise RecdivError(
+            'grid takes a list of values for each setting, such as {"l2": [100, 500]}'
+        )
+    settings = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+    candidates = {str(n): with_settings(model, each) for n, each in enumerate(settings)}
+    wanted = list(dict.fromkeys([metric, *(keep or {})]))
+    only = [name for name in wanted if name not in options.get("metrics", {})]
+    results = compare(candidates, data, protocol, **options | {"only": only, "validation": True})
 
-    def by_fold(name: str) -> pd.DataFrame:
-        return pd.DataFrame({model: results.by_fold(model, name) for model in results.models})
+    def choose(scores: pd.DataFrame) -> int:
+        loss = scores[metric] * (1 if better == "lower" else -1)
+        for other, share in (keep or {}).items():
+            loss = loss.where(scores[other] >= share * scores[other].max())
+        if loss.isna().all():
+            raise UnsuitableData(f"{metric} is undefined on the validation part of {data.name}")
+        return int(loss.idxmin())
 
-    loss = by_fold(metric) * (1 if METRICS[metric].better == "lower" else -1)
-    if isinstance(candidates[0], rd.DiversityMatched):
-        return loss.le(ERROR_LEFT * loss["EASE"], axis=0).idxmax(axis=1).tolist()
-    if base:
-        precision = by_fold("precision")
-        loss = loss.where(precision.ge(KEPT_PRECISION * precision[base.name], axis=0))
-    return loss.idxmin(axis=1).tolist()
-
-
-if __name__ == "__main__":
-    ratings = rd.load(*sys.argv[1:2])
-    for models, protocol_name, metric_name in searches():
-        print(metric_name, *choose(models, protocol_name, metric_name, ratings), sep="\n  ")
+    values = np.array([[results.by_fold(name, m) for m in wanted] for name in candidates])
+    by_fold = [choose(pd.DataFrame(fold, columns=wanted)) for fold in np.moveaxis(values, 2, 0)]
+    means = pd.DataFrame(values.mean(axis=2), columns=wanted)
+    best: Any = copy(candidates[str(choose(means))])
+    best.tuned_by_fold = [candidates[str(choice)] for choice in by_fold]
+    votes = np.bincount(by_fold, minlength=len(settings))
+    best.tuning = pd.DataFrame(settings).join(means).assign(folds_choosing=votes)
+    return best

@@ -1,14 +1,14 @@
 """Steps 2 to 4: a Markov chain over a cluster's histories, which gives side a."""
 
 import numpy as np
-from numba import njit
 
 from recdiv.arrays import FloatArray, IntArray
+from recdiv.compiling import compiled
 
 Chain = tuple[IntArray, IntArray, FloatArray]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def transitions(history: IntArray, starts: IntArray, members: IntArray, n_items: int) -> Chain:
     """P(x, y) = count(x then y) / count(x) in the members' histories (step 3; our reconstruction).
 
@@ -29,7 +29,7 @@ def transitions(history: IntArray, starts: IntArray, members: IntArray, n_items:
     return x[:move], y[:move], share[:move]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def walk(ratings: FloatArray, chain: Chain, steps: int) -> FloatArray:
     """Side a: the user's ratings times P to the power `steps` (step 4; our reconstruction)."""
     x, y, share = chain

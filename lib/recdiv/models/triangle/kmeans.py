@@ -1,14 +1,14 @@
 """Weighted k-means in the plane, quick enough to run afresh for every user."""
 
 import numpy as np
-from numba import njit
 
 from recdiv.arrays import FloatArray, IntArray
+from recdiv.compiling import compiled
 
 MAX_ROUNDS = 300
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def spread_out(x: IntArray, y: IntArray, weight: IntArray, draws: FloatArray) -> IntArray:
     """The k-means++ start: one of the distinct points for each of the uniform `draws`."""
     chosen = np.empty(len(draws), np.int64)
@@ -28,7 +28,7 @@ def spread_out(x: IntArray, y: IntArray, weight: IntArray, draws: FloatArray) ->
     return chosen
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def lloyd(x: FloatArray, y: FloatArray, weight: IntArray, centres: FloatArray) -> IntArray:
     """Move `centres` until no point changes cluster, and return the clusters. `y` must ascend."""
     label: IntArray = np.zeros(len(x), np.int64)
@@ -50,7 +50,7 @@ def lloyd(x: FloatArray, y: FloatArray, weight: IntArray, centres: FloatArray) -
     return label
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _nearest(x: FloatArray, y: FloatArray, centres: FloatArray, label: IntArray) -> IntArray:
     # A point's nearest centre is no further off than its present one, so each centre need only
     # be tried on a band of y. The answer is that of trying every centre on every point.

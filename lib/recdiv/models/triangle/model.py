@@ -9,9 +9,11 @@ import pandas as pd
 from recdiv.arrays import FloatArray, IntArray, random_stream
 from recdiv.data.dataset import Dataset
 from recdiv.errors import RecdivError, check_choice, check_number
-from recdiv.models.base import Model
+from recdiv.models.base import Model, is_built_in
 from recdiv.models.triangle import area, chain, clusters, sides
 from recdiv.products import columns, product
+
+SHARED_CELLS = 30_000_000  # 240 MB of side a
 
 
 @dataclass
@@ -31,6 +33,7 @@ class Triangle(Model):
             close it, divided by x; Heron's with "absolute" factors; or "absolute-divided" by x.
         keep_unreached: an item that the chain never reaches (a = 0) scores 0, unless this lets it
             keep the area that absolute factors give it.
+        fill: items that score 0 fill a short list in each user's "own" order, or a "shared" one.
     """
 
     third: str | tuple[str, str] | None = "genre"
@@ -40,6 +43,7 @@ class Triangle(Model):
     rescale: bool = False
     correction: str = "middle"
     keep_unreached: bool = False
+    fill: str = "own"
 
     def __post_init__(self) -> None:
         third: Any = self.third
@@ -53,6 +57,7 @@ class Triangle(Model):
         check_choice("rescale", self.rescale, (False, True))
         check_choice("correction", self.correction, area.CORRECTIONS)
         check_choice("keep_unreached", self.keep_unreached, (False, True))
+        check_choice("fill", self.fill, ("own", "shared"))
 
     @property
     def dimensions(self) -> tuple[str, ...]:
@@ -61,6 +66,10 @@ class Triangle(Model):
     def fit(self, data: Dataset) -> Self:
         self._categories = {name: sides.item_categories(data, name) for name in self.dimensions}
         self._history = data.item[data.time_order(self.seed)]
+        self._walked: dict[bytes, Any] | None = None
+        self._fill_start = random_stream(self.seed, "fill").integers(
+            data.n_items, size=data.n_users
+        )
         self._ratings = data.positive_rating
         self._rating_sum: Any = np.bincount(data.item, self._ratings, data.n_items)
         self._active = np.flatnonzero(data.user_degree)
@@ -69,13 +78,28 @@ class Triangle(Model):
 
     def score(self, users: IntArray) -> FloatArray:
         walked = self._side_a(users)
-        if not self.dimensions:
-            return walked
-        scores = np.zeros_like(walked)
-        for name in self.dimensions:
-            for row, (a, b, c) in enumerate(zip(*self._sides(users, walked, name), strict=True)):
-                scores[row] += self._area(a, b, c)
-        return scores
+        areas = [self._area(*self._sides(users, walked, name)) for name in self.dimensions]
+        return sum(areas[1:], areas[0]) if areas else walked
+
+    def select(self, users: IntArray, scores: FloatArray, n: int) -> IntArray:
+        lists = super().select(users, scores, n)
+        short = (np.take_along_axis(scores, lists, axis=1) == 0).any(axis=1) & (self.fill == "own")
+        # Each user enters the seeded order of ties at a place of their own.
+        place = (np.argsort(self.tie_order) + self._fill_start[users[short], None]) % len(
+            self.tie_order
+        )
+        lists[short] = super().select(
+            users[short], np.where(scores[short] == 0, -1 - place, scores[short]), n
+        )
+        return lists
+
+    def share_work(self, store: dict[object, Any]) -> None:
+        """Side a is most of the work, and is the same under every reading of the triangle."""
+        if is_built_in(self) and self.data.n_users * self.data.n_items < SHARED_CELLS:
+            walk = self.steps, self.n_clusters, self.join, self.seed
+            if store.get("walk") != walk:
+                store.update(walk=walk, walked={})
+            self._walked = store["walked"]
 
     def sides(self, users: IntArray, third: str | None = None) -> tuple[FloatArray, ...]:
         """a, b and c, each shaped like `score(users)`. `third` picks one of two dimensions."""
@@ -136,6 +160,12 @@ class Triangle(Model):
         return chain.transitions(self._history, self.data.seen.indptr, members, self.data.n_items)
 
     def _side_a(self, users: IntArray) -> FloatArray:
+        walked = {} if self._walked is None else self._walked
+        if users.tobytes() not in walked:
+            walked[users.tobytes()] = self._walk(users)
+        return walked[users.tobytes()]
+
+    def _walk(self, users: IntArray) -> FloatArray:
         a, starts = np.zeros((len(users), self.data.n_items)), self.data.seen.indptr
         for row, (target, common) in enumerate(zip(users, self._overlaps(users), strict=True)):
             rated = slice(starts[target], starts[target + 1])
@@ -152,6 +182,6 @@ class Triangle(Model):
         return a, np.broadcast_to(b, a.shape), c
 
     def _area(self, a: FloatArray, b: FloatArray, c: FloatArray) -> FloatArray:
-        areas, at = np.zeros(len(a)), np.flatnonzero((a > 0) | self.keep_unreached)
+        areas, at = np.zeros(a.shape), (a > 0) | self.keep_unreached
         areas[at] = area.corrected_area(a[at], b[at], c[at], self.correction)
         return areas

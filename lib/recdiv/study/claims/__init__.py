@@ -1,1 +1,5 @@
-"""The papers' claims, each a test that a run evaluates to a verdict."""
+"""The papers' claims as data, and the one rule that judges them."""
+
+from recdiv.study.claims.registry import CLAIMS
+
+__all__ = ["CLAIMS"]
