@@ -26,6 +26,7 @@ _EXPORTS = {
     "study.protocol": ["Protocol"],
     "study.experiment": ["evaluate", "compare", "folds"],
     "study.tuning": ["tune"],
+    "report.figures": ["tradeoff"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = list(_MODULE_OF)

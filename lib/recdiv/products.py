@@ -41,6 +41,15 @@ def columns(matrix: Sparse, rows: IntArray) -> FloatArray:
     return dense[:, : len(rows)]
 
 
+def row_major(dense: FloatArray) -> FloatArray:
+    """A fresh copy in C order. NumPy takes twice as long to transpose a `product`."""
+    if dense.dtype != np.float32 or not dense.flags.writeable or not dense.T.flags.c_contiguous:
+        return np.array(dense, np.result_type(dense, np.float32), order="C")
+    copy = np.empty(dense.shape, np.float32)
+    _transpose(dense.T, copy)
+    return copy
+
+
 def aligned_zeros(height: int, width: int, dtype: DTypeLike = np.float32) -> NDArray[Any]:
     """Zeros in whole panels of LANES columns. Starting on a cache line is a third faster."""
     width += -width % LANES
@@ -124,6 +133,14 @@ def _sum_rows(
             if row != NO_ITEM and weight != 0:
                 for cell in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
                     total[line, at[cell]] += weight * values[cell]
+
+
+@compiled
+def _transpose(source: FloatArray, copy: FloatArray) -> None:
+    for start in range(0, len(source), LANES):  # a tile at a time, which stays in the cache
+        for column in range(source.shape[1]):
+            for row in range(np.uint64(start), np.uint64(min(start + LANES, len(source)))):
+                copy[column, row] = source[row, column]
 
 
 @compiled

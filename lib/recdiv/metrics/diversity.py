@@ -47,7 +47,7 @@ def list_diversity(lists: IntArray, data: Dataset, kind: str = "matching") -> Fl
     return _from_counts(lambda rows: sum_rows(data.genre_matrix, lists[rows]), size, data)
 
 
-def without_self_pairs(diversity: FloatArray, size: IntArray) -> FloatArray:
+def without_self_pairs(diversity: FloatArray, size: IntArray | FloatArray) -> FloatArray:
     """Eq. 5 over pairs of different items, which unlike Eq. 5 does not grow with a set's size."""
     return divide(diversity * size, np.maximum(size - 1, 0), otherwise=np.nan)
 

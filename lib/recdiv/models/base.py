@@ -14,7 +14,7 @@ from recdiv.blocks import BLOCK_SIZE, map_blocks
 from recdiv.data.dataset import Dataset
 from recdiv.errors import RecdivError, UnsuitableData, check_number
 from recdiv.models.ranking import HIDDEN, top_items
-from recdiv.products import sum_rows
+from recdiv.products import row_major, sum_rows
 
 
 @dataclass
@@ -58,12 +58,10 @@ class Model:
 
     def checked_scores(self, users: IntArray) -> FloatArray:
         """`score`, as a fresh array that is known to be of the right shape and finite."""
-        scores = np.asarray(self.score(users))
-        scores = np.array(scores, np.result_type(scores, np.float32), order="C")
-        shape = (len(users), self.data.n_items)
+        scores, shape = np.asarray(self.score(users)), (len(users), self.data.n_items)
         if scores.shape != shape:
             raise RecdivError(f"{self.name}.score returned shape {scores.shape}, not {shape}")
-        if not np.isfinite(scores).all():
+        if not np.isfinite(scores := row_major(scores)).all():
             raise RecdivError(f"{self.name}.score returned NaN or infinity")
         return scores
 
@@ -75,6 +73,11 @@ class Model:
     def list_scores(self, users: IntArray) -> FloatArray:
         """What lists are ranked by, as a fresh array."""
         return self.checked_scores(users)
+
+    def both_scores(self, users: IntArray) -> tuple[FloatArray, FloatArray]:
+        """The scores and the list scores, which may be one array."""
+        scores = self.checked_scores(users)
+        return scores, scores if self.ranks_by_score else self.list_scores(users)
 
     def hide_seen(self, users: IntArray, scores: FloatArray) -> FloatArray:
         return sum_rows(self.data.seen, users[:, None], HIDDEN, onto=scores)

@@ -10,7 +10,7 @@ from recdiv.blocks import map_blocks, require_memory, serial_blas
 from recdiv.data.dataset import Dataset
 from recdiv.errors import RecdivError, check_choice, check_number
 from recdiv.models.base import Model
-from recdiv.products import aligned_zeros, columns, product, sum_rows
+from recdiv.products import aligned_zeros, columns, product, row_major, sum_rows
 
 
 @dataclass
@@ -38,7 +38,7 @@ class EASE(Model):
         liked = data.subset(data.is_link()) if self.dislikes == "ignore" else data
         self.x = liked.matrix(liked.positive_rating / liked.positive_rating.max(initial=1e-9))
         self.popularity = liked.item_degree / data.n_users
-        shared = np.count_nonzero(liked.item_degree > 1)
+        shared = int(np.count_nonzero(liked.item_degree > 1))
         side = min(data.n_users, shared)
         way_out = "use Hybrid or MassDiffusion, which hold no square matrix, or min_ratings"
         require_memory(8 * side**2, f"EASE on {side:,} users and items or more", way_out)
@@ -61,7 +61,7 @@ class _ThroughUsers:
         self.diagonal = (1 - _leverage(self.by_item, self.inverse)) / np.float32(l2)
 
     def xp(self, users: IntArray) -> FloatArray:
-        return product(self.by_item, self.inverse[users, : len(self.inverse)].T).T.copy()
+        return row_major(product(self.by_item, self.inverse[users, : len(self.inverse)].T).T)
 
 
 class _ThroughItems:
@@ -89,7 +89,7 @@ class _ThroughItems:
     def xp(self, users: IntArray) -> FloatArray:
         shared = product(self.weighted[users], self.inverse)[:, : len(self.inverse)]
         left = (self.owners[:, None] == users) - product(self.of_owners, shared.T)
-        return np.hstack([shared, product(self.owned, left).T]).take(self.place, axis=1)
+        return np.hstack([shared, row_major(product(self.owned, left).T)]).take(self.place, axis=1)
 
 
 def _leverage(rows: Sparse, inverse: FloatArray) -> FloatArray:

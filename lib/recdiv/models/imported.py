@@ -34,8 +34,8 @@ class Lists(Model):
             if n_folds == 1:
                 return self
             raise RecdivError(
-                f"{self.name} has one list a user, but there are {n_folds} folds: add a fold column "
-                'counted from 0, or use one split, such as split="last" (--split last)'
+                f"{self.name} has one list a user, but there are {n_folds} folds: add a fold "
+                'column counted from 0, or use one split, such as split="last" (--split last)'
             )
         own = copy(self)
         own.frame = self.frame[self.frame["fold"] == fold]

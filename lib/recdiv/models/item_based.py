@@ -13,7 +13,7 @@ from recdiv.data.dataset import Dataset
 from recdiv.errors import check_choice, check_number
 from recdiv.models.neighbours import NEAREST, Neighbourhood, nearest, predicted_rating, sort_keys
 from recdiv.models.similarity import Votes, pearson
-from recdiv.products import LANES, by_panel, columns, padded, product, registers
+from recdiv.products import LANES, by_panel, columns, padded, product, registers, row_major
 
 VOTERS = 80  # how many of the user's items vote on a rating, as chosen on validation data
 _one_at_a_time = Lock()
@@ -62,13 +62,15 @@ class IICF(Neighbourhood):
         def of_block(items: IntArray) -> tuple[IntArray, FloatArray]:
             return nearest(product(unit, columns(unit, items)), items, k, self.tie_order)
 
-        others, cosines = map(np.concatenate, zip(*map_blocks(of_block, np.arange(data.n_items)), strict=True))
+        others, cosines = map(
+            np.concatenate, zip(*map_blocks(of_block, np.arange(data.n_items)), strict=True)
+        )
         kept = (cosines > 0) & (others != NO_ITEM)
         starts = np.append(0, kept.sum(axis=1).cumsum()).astype(np.int32)
         return Sparse((cosines[kept], others[kept], starts), (data.n_items, data.n_items))
 
     def votes(self, users: IntArray) -> FloatArray:
-        return np.array(product(self.weights, columns(self.ratings, users)).T, order="C")
+        return row_major(product(self.weights, columns(self.ratings, users)).T)
 
     def score(self, users: IntArray) -> FloatArray:
         with _one_at_a_time:  # lists need none of this, so it waits for the first prediction

@@ -10,7 +10,7 @@ from recdiv.errors import check_choice
 from recdiv.models.base import Model, is_built_in
 from recdiv.models.ranking import HIDDEN, top_items
 from recdiv.models.similarity import Votes
-from recdiv.products import LANES, by_panel, cells, padded, registers
+from recdiv.products import LANES, by_panel, cells, padded, registers, row_major
 
 NEAREST = 40  # how many vote on a list: the usual value in other libraries, and not tuned
 ROUNDING = 1e-6  # what single precision can leave of similarities that cancel exactly
@@ -51,7 +51,7 @@ def nearest(
     similarity: FloatArray, block: IntArray, k: int, tie_order: IntArray
 ) -> tuple[IntArray, FloatArray]:
     """For each of a block (columns), the k most similar other rows and their similarities."""
-    ranked = np.array(similarity.T, np.float32, order="C")
+    ranked = row_major(similarity.T)
     ranked += 8  # drops the last few bits, so that the seed breaks a tie and rounding does not
     own = np.arange(len(block))
     ranked[own, block] = HIDDEN
@@ -65,10 +65,11 @@ def sort_keys(similarity: FloatArray, tie_order: IntArray, above: float) -> IntA
     The high half of a key holds the similarity and the low half the row's place in `tie_order`.
     NumPy sorts such integers several times faster than it does a stable argsort.
     """
-    keys = np.zeros(similarity.shape[::-1], np.int64)
+    keys = np.zeros(
+        (similarity.shape[1], np.count_nonzero(similarity > above, axis=0).max(initial=0)), np.int64
+    )
     found = np.zeros(len(keys), np.int64)
     _fill_keys(np.ascontiguousarray(similarity), tie_order, above, keys, found)
-    keys = keys[:, : found.max(initial=0)]
     keys.sort(axis=1)
     return keys
 
@@ -78,7 +79,10 @@ def _fill_keys(
     similarity: FloatArray, tie_order: IntArray, above: float, keys: IntArray, found: IntArray
 ) -> None:
     for place, row in enumerate(tie_order):
+        any_above = False
         for column in range(len(keys)):
+            any_above |= similarity[row, column] > above
+        for column in range(len(keys) if any_above else 0):
             if similarity[row, column] > above:
                 bits = np.float32(similarity[row, column]).view(np.int32)
                 size = np.int64(bits & 0x7FFFFFFF)

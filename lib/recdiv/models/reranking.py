@@ -107,15 +107,18 @@ class Reranker(Model):
     def checked_scores(self, users: IntArray) -> FloatArray:
         return self.scorer.checked_scores(users)
 
+    def both_scores(self, users: IntArray) -> tuple[FloatArray, FloatArray]:
+        return self.scorer.both_scores(users)
+
     def list_scores(self, users: IntArray) -> FloatArray:
         return self.scorer.list_scores(users)
 
     # Read from the base each time, since it may be replaced.
-    name = property(lambda self: f"{type(self).__name__}({self.base.name})")  # type: ignore[assignment]
-    predicts_ratings = property(lambda self: self.base.predicts_ratings)  # type: ignore[assignment]
-    scores_every_item = property(lambda self: self.base.scores_every_item)  # type: ignore[assignment]
+    name = property(lambda self: f"{type(self).__name__}({self.base.name})")
+    predicts_ratings = property(lambda self: self.base.predicts_ratings)
+    scores_every_item = property(lambda self: self.base.scores_every_item)
     ranks_by_score = property(lambda self: self.base.ranks_by_score)
-    block_size = property(lambda self: self.base.block_size)  # type: ignore[assignment]
+    block_size = property(lambda self: self.base.block_size)
 
 
 def pool_relevance(scores: FloatArray, pool: IntArray) -> FloatArray:

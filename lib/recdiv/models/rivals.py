@@ -18,7 +18,7 @@ RIDGE = 0.01  # added to DPP's diagonal, or a second item of the same genres cou
 
 
 class Greedy(Reranker):
-    """Gives each place to the item with the most (1 - strength) x relevance - strength x penalty."""
+    """Each place goes to the best item by (1 - strength) x relevance - strength x penalty."""
 
     def fit(self, data: Dataset) -> Self:
         self.genres = GenreBits.of(data)

@@ -25,17 +25,55 @@ class Votes:
 
     @cached_property
     def rated(self) -> Sparse:
-        held = self.deviation
-        return Sparse((np.ones_like(held.data), held.indices, held.indptr), held.shape)
+        return self._holding(np.ones_like(self.deviation.data))
+
+    @cached_property
+    def squared(self) -> Sparse:
+        return self._holding(self.deviation.data**2)
 
     def transposed(self) -> "Votes":
         return Votes(self.deviation.T.tocsr())
 
+    def _holding(self, values: FloatArray) -> Sparse:
+        return Sparse((values, self.deviation.indices, self.deviation.indptr), self.deviation.shape)
+
 
 def pearson(votes: Votes, block: IntArray) -> tuple[FloatArray, FloatArray]:
     """Eq. 1, and the number of common items on which it rests."""
-    covariance, their_spread, own_spread, common = sums_over_common_items(votes, block)
-    return divide(covariance, np.sqrt(their_spread * own_spread)), common
+
+    def panel(some: slice) -> FloatArray:
+        both = np.empty((2, votes.deviation.shape[0], LANES), np.float32)
+        _pearson(*cells(votes.deviation), padded(columns(votes.deviation, block[some])), both)
+        return both
+
+    correlation, common = by_panel(panel, len(block))
+    return correlation, common
+
+
+@compiled(fastmath={"contract"})
+def _pearson(
+    starts: IntArray, item: IntArray, deviation: FloatArray, block: FloatArray, out: FloatArray
+) -> None:
+    # Four matrix products in one. A missing rating is 0 in `block`, so it adds to no sum.
+    covariance, common = registers(block), registers(block)
+    their_spread, own_spread = registers(block), registers(block)
+    for row in range(len(starts) - 1):
+        for lane in range(LANES):
+            covariance[lane], their_spread[lane], own_spread[lane], common[lane] = 0, 0, 0, 0
+        for cell in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            theirs, at = deviation[cell], item[cell]
+            for lane in range(LANES):
+                own = block[at, lane]
+                rated = np.float32(np.float32(own).view(np.int32) != 0)
+                covariance[lane] += theirs * own
+                their_spread[lane] += theirs * theirs * rated
+                own_spread[lane] += own * own
+                common[lane] += rated
+        for lane in range(LANES):
+            spread = np.sqrt(their_spread[lane] * own_spread[lane])
+            out[0, row, lane] = covariance[lane] / spread if spread > 0 else np.float32(0)
+        for lane in range(LANES):
+            out[1, row, lane] = common[lane]
 
 
 def pearson_on_common_means(votes: Votes, block: IntArray) -> tuple[FloatArray, FloatArray]:
@@ -44,18 +82,20 @@ def pearson_on_common_means(votes: Votes, block: IntArray) -> tuple[FloatArray, 
     Nearly equal sums are subtracted here. They are exact if `votes` are whole or half stars, and
     the subtraction is then exact in double precision.
     """
-    products, their_squares, own_squares, common = sums_over_common_items(votes, block)
-    their_sum = product(votes.deviation, columns(votes.rated, block)).astype(float)
-    own_sum = product(votes.rated, columns(votes.deviation, block)).astype(float)
-    n = common.astype(float)
+    own, own_rated = columns(votes.deviation, block), columns(votes.rated, block)
+    common = product(votes.rated, own_rated).astype(float)
+    their_sum = product(votes.deviation, own_rated).astype(float)
+    own_sum = product(votes.rated, own).astype(float)
 
     def spread(squares: FloatArray, total: FloatArray) -> FloatArray:
-        centred = n * squares - total**2
+        centred = common * squares - total**2
         return centred * (centred > 1e-5 * total**2)  # on finer scales, less is rounding
 
-    spreads = spread(their_squares, their_sum) * spread(own_squares, own_sum)
-    correlation = divide(n * products - their_sum * own_sum, np.sqrt(spreads))
-    return np.where(n == 2, np.sign(correlation), correlation).astype(np.float32), common
+    their_spread = spread(product(votes.squared, own_rated), their_sum)
+    own_spread = spread(product(votes.rated, own**2), own_sum)
+    covariance = common * product(votes.deviation, own) - their_sum * own_sum
+    correlation = divide(covariance, np.sqrt(their_spread * own_spread))
+    return np.where(common == 2, np.sign(correlation), correlation).astype(np.float32), common
 
 
 def cosine(votes: Votes, block: IntArray) -> tuple[FloatArray, FloatArray]:
@@ -63,39 +103,3 @@ def cosine(votes: Votes, block: IntArray) -> tuple[FloatArray, FloatArray]:
     common = product(votes.rated, columns(votes.rated, block))
     degree = np.diff(votes.rated.indptr).astype(np.float32)
     return divide(common, np.sqrt(degree[:, None] * degree[block])), common
-
-
-def sums_over_common_items(votes: Votes, block: IntArray) -> FloatArray:
-    """With x a row's deviations and y those of one of the block: the sums of xy, x², y² and 1."""
-
-    def panel(some: slice) -> FloatArray:
-        own = padded(columns(votes.deviation, block[some]))
-        sums = np.empty((4, votes.deviation.shape[0], LANES), np.float32)
-        _common_sums(*cells(votes.deviation), own, sums)
-        return sums
-
-    return by_panel(panel, len(block))
-
-
-@compiled(fastmath={"contract"})
-def _common_sums(
-    starts: IntArray, item: IntArray, deviation: FloatArray, own: FloatArray, sums: FloatArray
-) -> None:
-    # Four matrix products in one, so that each row of `own` is fetched once.
-    xy, xx, yy, n = registers(own), registers(own), registers(own), registers(own)
-    for row in range(len(starts) - 1):
-        for lane in range(LANES):
-            xy[lane], xx[lane], yy[lane], n[lane] = 0, 0, 0, 0
-        for cell in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            x, common = deviation[cell], item[cell]
-            for lane in range(LANES):
-                y = own[common, lane]
-                rated = np.float32(np.float32(y).view(np.int32) != 0)
-                xy[lane] += x * y
-                xx[lane] += x * x * rated
-                yy[lane] += y * y
-                n[lane] += rated
-        for lane in range(LANES):
-            sums[0, row, lane], sums[1, row, lane] = xy[lane], xx[lane]
-        for lane in range(LANES):
-            sums[2, row, lane], sums[3, row, lane] = yy[lane], n[lane]

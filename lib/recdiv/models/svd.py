@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from recdiv.arrays import FloatArray, IntArray, random_stream
-from recdiv.compiling import compiled
 from recdiv.blocks import thread_count
+from recdiv.compiling import compiled
 from recdiv.data.dataset import Dataset
 from recdiv.errors import RecdivError, check_number
 from recdiv.models.base import Model

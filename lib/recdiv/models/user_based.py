@@ -10,6 +10,7 @@ from recdiv.data.dataset import Dataset
 from recdiv.errors import check_choice, check_number
 from recdiv.metrics.diversity import ITEM_SIMILARITIES, genre_distribution, past_diversity
 from recdiv.metrics.exposure import novelty_taste
+from recdiv.models.base import is_built_in
 from recdiv.models.neighbours import (
     NEAREST,
     Neighbourhood,
@@ -109,23 +110,24 @@ class UBCF(Neighbourhood):
         """Every user (rows) against each of `users` (columns)."""
         return self.combine(self.rating_similarity(users), users)
 
-    def nearest_users(self, users: IntArray) -> tuple[IntArray, FloatArray]:
+    def nearest_users(
+        self, users: IntArray, similarity: FloatArray | None = None
+    ) -> tuple[IntArray, FloatArray]:
         """Each user's nearest neighbours, nearest first, and their similarities."""
-        k = self.neighbours or NEAREST
-        return nearest(self.similarity(users), users, k, self.user_tie_order)
+        similarity = self.similarity(users) if similarity is None else similarity
+        return nearest(similarity, users, self.neighbours or NEAREST, self.user_tie_order)
 
     def votes(self, users: IntArray) -> FloatArray:
         return weighted_votes(self.ratings, *self.nearest_users(users))
 
-    def sums(self, users: IntArray) -> tuple[FloatArray, ...]:
+    def sums(self, users: IntArray, similarity: FloatArray | None = None) -> tuple[FloatArray, ...]:
         """Eq. 2's numerator and denominator under this model's reading: each items x users."""
+        similarity = self.similarity(users) if similarity is None else similarity
         own, absolute = np.arange(len(users)), self.denominator == "absolute"
         if self.neighbours and self.nearest == "users":
-            neighbours, weight = self.nearest_users(users)
-            similarity = np.zeros((self.data.n_users, len(users)), np.float32)
+            neighbours, weight = self.nearest_users(users, similarity)
+            similarity = np.zeros_like(similarity)
             similarity[neighbours, own[:, None]] = weight
-        else:
-            similarity = self.similarity(users)
         if self.denominator == "positive":
             similarity = np.maximum(similarity, 0)
         if not self.neighbours or self.nearest == "users":
@@ -136,8 +138,16 @@ class UBCF(Neighbourhood):
         similarity[users, own] = 0
         return tuple(nearest_voter_sums(self.by_item, similarity, rank, self.neighbours, absolute))
 
-    def score(self, users: IntArray) -> FloatArray:
-        return predicted_rating(self.data.user_mean[users].astype(np.float32), *self.sums(users)).T
+    def score(self, users: IntArray, similarity: FloatArray | None = None) -> FloatArray:
+        mean = self.data.user_mean[users].astype(np.float32)
+        return predicted_rating(mean, *self.sums(users, similarity)).T
+
+    def both_scores(self, users: IntArray) -> tuple[FloatArray, FloatArray]:
+        if self.ranks_by_score or not is_built_in(self):
+            return super().both_scores(users)
+        similarity = self.similarity(users)  # once for both
+        votes = weighted_votes(self.ratings, *self.nearest_users(users, similarity))
+        return self.score(users, similarity), votes
 
 
 @dataclass

@@ -19,7 +19,7 @@ from recdiv.publish import book, folder, notebooks
 from recdiv.publish.execute import execute, lane_count
 from recdiv.publish.repository import github_name
 from recdiv.study.jobs import connect
-from recdiv.study.settings import check_parameters
+from recdiv.study.settings import Study
 
 PAPERS_DATA = {"dataset": "ml-1m", "second_dataset": "ml-100k"}
 
@@ -96,7 +96,7 @@ def checked(parameters: dict[str, Any], root: Path) -> tuple[dict[str, Any], lis
         if name not in values:
             raise RecdivError(f"no parameter is called {name!r}; choose from {', '.join(values)}")
         values[name] = str(value) if isinstance(value, Path) else value
-    data = check_parameters(values).datasets
+    data = Study.open(**values).datasets
     if any(dataset.clicks for dataset in data):
         raise RecdivError(
             "the book needs ratings; for clicks, use `recdiv evaluate` or `recdiv recommend`"

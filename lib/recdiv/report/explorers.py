@@ -1,10 +1,10 @@
-"""Two explorers that need no kernel. Each is a static figure that its own script replaces."""
+"""Explorers that need no kernel. Each is a static figure that its own script replaces."""
 
 import base64
 import html
 import io
 import json
-from dataclasses import replace
+from collections.abc import Mapping
 from importlib.resources import files
 from typing import Any
 
@@ -14,18 +14,18 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 from recdiv.data.dataset import Dataset
-from recdiv.data.loading import load
 from recdiv.metrics.diversity import list_diversity, past_diversity
 from recdiv.metrics.exposure import times_listed
-from recdiv.models.ease import EASE
-from recdiv.models.rerankers import Calibrated, DiversityMatched
-from recdiv.models.triangle import Triangle
+from recdiv.models.base import Model
+from recdiv.models.reranking import Reranker
 from recdiv.report import figures
-from recdiv.report.page import decimals, interval
-from recdiv.study.claims.pcf import pcf
+from recdiv.report.findings import count
+from recdiv.report.tables import TINTS
+from recdiv.study.claims import CLAIMS
 from recdiv.study.measures import METRICS
+from recdiv.study.multiverse import Multiverse
 from recdiv.study.results import Results
-from recdiv.study.settings import Study
+from recdiv.text import column_decimals, interval
 
 ALPHA_METRICS = (
     *("mae", "mae_clipped", "precision"),
@@ -37,23 +37,23 @@ GENRES_SHOWN = 10
 
 
 def alpha_explorer(sweep: Results, start: float) -> None:
-    """A slider over the results of `alpha_sweep`, set to the alpha nearest `start`."""
-    alphas, data = np.array(sweep.models, float), sweep.data
+    """A slider over results for models named as in "α = 0.2", set to the alpha nearest `start`."""
+    alphas, data = np.array([name.split()[-1] for name in sweep.models], float), sweep.data
     curves = [_curve(sweep, metric) for metric in ALPHA_METRICS]
-    favourites = []
+    favourites, titles = [], data.catalogue["title"]
     for alpha in sweep.models:
-        count = times_listed(sweep.lists(alpha), data.n_items)
-        top = np.argsort(-count, kind="stable")[: min(5, np.count_nonzero(count))]
+        times = times_listed(sweep.lists(alpha), data.n_items)
+        top = np.argsort(-times, kind="stable")[: min(5, np.count_nonzero(times))]
         favourites.append(
-            [[_title(data, i), count[i] / data.n_users, data.item_degree[i]] for i in top]
+            [[titles.iloc[i], times[i] / data.n_users, data.item_degree[i]] for i in top]
         )
-    figure, axes = figures.panels(3, 2, height=3.8, sharex=True)
+    figure, axes = figures.panels(2, 3, height=5.4, sharex=True)
     for ax, curve in zip(axes.flat, curves, strict=True):
         mean, low, high = np.array(curve["points"], float).T
         ax.fill_between(alphas, low, high, color=figures.colour("PCF"), alpha=0.15, linewidth=0)
         ax.plot(alphas, mean, color=figures.colour("PCF"))
-        ax.set_title(f"{curve['label']}\n({curve['better']} is better)", size=8)
-    figure.supxlabel("α", size=9)
+        ax.set_title(f"{curve['label']}\n({curve['better']} is better)", size=9)
+    figure.supxlabel("α")
     content = {"alphas": alphas, "curves": curves, "favourites": favourites}
     content |= {"start": np.abs(alphas - start).argmin(), "colour": figures.colour("PCF")}
     _show("alpha", content, figure, "Six of PCF's scores against α, with 95% intervals.")
@@ -61,7 +61,7 @@ def alpha_explorer(sweep: Results, start: float) -> None:
 
 def _curve(sweep: Results, metric: str) -> dict[str, Any]:
     values = [sweep.estimate(alpha, metric) for alpha in sweep.models]
-    places = decimals(min(value.mean for value in values) / 100)
+    places = column_decimals(value.mean for value in values)
     changes = [value - values[0] for value in values]
     return {
         "label": METRICS[metric].label,
@@ -72,75 +72,121 @@ def _curve(sweep: Results, metric: str) -> dict[str, Any]:
     }
 
 
-def sample_users(study: Study) -> list[dict[str, Any]]:
-    """A few of the sample's users, whatever the study's data: the history, then each list."""
-    study = replace(study, data=load("sample"))
-    train, test = study.split()
-    ease = study.seeded(EASE()).fit(train)
-    models = {
-        "PCF": study.seeded(pcf(study)).fit(train),
-        "TR": study.seeded(Triangle()).fit(train),
-        "EASE": ease,
-        "Matched": DiversityMatched(ease, seed=study.seed).fit(train),
-        "Calibrated": Calibrated(ease, seed=study.seed).fit(train),
-    }
-    past, length = past_diversity(train), study.protocol().length
-    regulars = np.flatnonzero(train.user_degree >= 2 * length)
+def list_explorer(
+    models: Mapping[str, Model], train: Dataset, test: Dataset, length: int = 20
+) -> None:
+    """A menu of five users of public data, with each fitted model's list beside their history."""
+    past, regulars = past_diversity(train), np.flatnonzero(train.user_degree >= 2 * length)
     ranks = (np.array(list(TASTES.values())) * len(regulars)).astype(int)
     picked = regulars[np.argsort(past[regulars], kind="stable")[ranks]]
-    lists = {name: model.recommend(length, train.users[picked]) for name, model in models.items()}
-
-    def describe(user: int, taste: str) -> dict[str, Any]:
-        own = train.user == user
-        sets = {"History": train.item[own][np.argsort(-train.rating[own], kind="stable")]}
-        for name, frame in lists.items():
-            sets[name] = train.item_positions(frame["item"][frame["user"] == train.users[user]])
-        liked = test.item[(test.user == user) & (test.rating > test.threshold)]
-        shares = {name: train.genres[items].mean(axis=0) for name, items in sets.items()}
-        largest = np.argsort(-np.max(list(shares.values()), axis=0), kind="stable")[:GENRES_SHOWN]
-        shown = largest[np.argsort(-shares["History"][largest], kind="stable")]
-        columns = [
-            {
-                "name": name,
-                "colour": figures.colour(name),
-                "diversity": list_diversity(items[None], train.genres)[0],
-                "shares": shares[name][shown],
-                "films": [
-                    {
-                        "title": _title(train, item),
-                        "genres": np.array(train.genre_names)[train.genres[item]],
-                        "liked": item in liked,
-                        "swapped": name in ("Matched", "Calibrated") and item not in sets["EASE"],
-                    }
-                    for item in items[:length]
-                ],
-            }
-            for name, items in sets.items()
-        ]
-        label = f"User {train.users[user]}: {taste} taste"
-        genres = [train.genre_names[genre] for genre in shown]
-        counts = {"rated": own.sum(), "liked": len(liked)}
-        return {"label": label, "genres": genres, "columns": columns, **counts}
-
-    return [describe(user, taste) for user, taste in zip(picked, TASTES, strict=True)]
+    users = [
+        _user(user, taste, models, train, test, length)
+        for user, taste in zip(picked, TASTES, strict=True)
+    ]
+    figure, ax = figures.panels(height=2.6)
+    history, *lists = users[0]["columns"]
+    ax.barh(
+        [c["name"] for c in lists],
+        [c["diversity"] for c in lists],
+        color=[c["colour"] for c in lists],
+    )
+    ax.axvline(history["diversity"], color=figures.INK)
+    ax.set(xlabel="Diversity of the list; the line is the history's", title=users[0]["label"])
+    _show(
+        "lists",
+        users,
+        figure,
+        "The diversity of each model's list beside that of one user's history.",
+    )
 
 
-def list_explorer(users: list[dict[str, Any]]) -> None:
-    """A menu of `sample_users`, with each one's lists beside their history."""
-    first = users[0]
-    figure, axes = figures.panels(len(first["columns"]), height=3, sharex=True, sharey=True)
-    place = -np.arange(len(first["genres"]))
-    for ax, column in zip(axes, first["columns"], strict=True):
-        ax.barh(place, column["shares"], color=column["colour"], alpha=0.6)
-        ax.plot(first["columns"][0]["shares"], place, "|", color=figures.INK, mew=1.2, ms=9)
-        ax.set_title(f"{column['name']}\ndiversity {column['diversity']:.3f}", size=8)
-    axes[0].set(yticks=place, yticklabels=first["genres"], xticks=[0, 1], xlim=(0, 1.02))
-    figure.supxlabel(f"Share of films in each genre. {first['label']}", size=9)
-    _show("lists", users, figure, "The genres of one user's history beside those of each list.")
+def _user(
+    user: int, taste: str, models: Mapping[str, Model], train: Dataset, test: Dataset, length: int
+) -> dict[str, Any]:
+    def listed(model: Model) -> Any:
+        return model.ranked(np.array([user]), length)[0][0]
+
+    own = train.user == user
+    sets = {"History": train.item[own][np.argsort(-train.rating[own], kind="stable")]}
+    sets |= {name: listed(model) for name, model in models.items()}
+    before = {name: listed(m.scorer) for name, m in models.items() if isinstance(m, Reranker)}
+    liked = test.item[(test.user == user) & (test.rating > test.threshold)]
+    shares = {name: train.genres[items].mean(axis=0) for name, items in sets.items()}
+    largest = np.argsort(-np.max(list(shares.values()), axis=0), kind="stable")[:GENRES_SHOWN]
+    shown, titles = (
+        largest[np.argsort(-shares["History"][largest], kind="stable")],
+        train.catalogue["title"],
+    )
+    columns = [
+        {
+            "name": name,
+            "colour": figures.colour(name),
+            "diversity": list_diversity(items[None], train)[0],
+            "shares": shares[name][shown],
+            "films": [
+                {
+                    "title": titles.iloc[item],
+                    "genres": np.array(train.genre_names)[train.genres[item]],
+                    "liked": item in liked,
+                    "swapped": item not in before.get(name, items),
+                }
+                for item in items[:length]
+            ],
+        }
+        for name, items in sets.items()
+    ]
+    about = {
+        "label": f"User {train.users[user]}: {taste} taste",
+        "rated": own.sum(),
+        "liked": len(liked),
+    }
+    return about | {"genres": [train.genre_names[genre] for genre in shown], "columns": columns}
 
 
-def _title(data: Dataset, item: int) -> str:
-    return str(data.catalogue["title"].iloc[item])
+def multiverse_explorer(multiverse: Multiverse, start: Mapping[str, Any]) -> None:
+    """A menu for each choice, set to `start`, with that reading's effects and verdicts."""
+    table, by_effect = (
+        multiverse.table,
+        dict(list(multiverse.effects.groupby("effect", sort=False))),
+    )
+    effects = [
+        {
+            "label": label,
+            "points": rows[["mean", "low", "high"]].round(4).to_numpy(),
+            "texts": [
+                interval(
+                    row[0],
+                    row[1],
+                    row[2],
+                    kind="f" if label in multiverse.plain_differences else "%",
+                )
+                for row in rows[["mean", "low", "high"]].to_numpy()
+            ],
+        }
+        for label, rows in by_effect.items()
+    ]
+    content = {
+        "choices": [
+            [name, list(map(str, values)), list(values).index(start[name])]
+            for name, values in multiverse.choices.items()
+        ],
+        "works": table["beats_random"].to_numpy(),
+        "effects": effects,
+        "claims": [[key, CLAIMS[key].statement] for key in multiverse.claims],
+        "verdicts": [
+            [[f.verdict, count(f)] for f in found.values()]
+            for found in multiverse.findings.values()
+        ],
+        "tints": TINTS,
+        "colour": figures.colour(multiverse.model),
+    }
+    figure, ax = figures.panels(height=0.9 + 0.3 * len(multiverse.claims))
+    ax.barh(multiverse.claims, table[multiverse.claims].eq("holds").sum(), color=content["colour"])
+    ax.set(xlabel=f"Readings under which the claim holds, of {len(table)}", xlim=(0, len(table)))
+    ax.invert_yaxis()
+    _show(
+        "readings", content, figure, "For each claim, the number of readings under which it holds."
+    )
 
 
 def _show(name: str, content: Any, figure: Figure, alt: str) -> None:

@@ -1,24 +1,23 @@
-"""The book's look, and the plots that several chapters share. Importing this sets the theme."""
+"""The book's look, and the plots that several chapters share. Each can be read on a phone."""
 
-import warnings
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from recdiv.report.page import decimals
-from recdiv.report.show import VERDICT_TINTS
-from recdiv.study.measures import METRICS
+from recdiv.report.labels import label_points
+from recdiv.study.measures import METRICS, label
+from recdiv.study.multiverse import Multiverse
 from recdiv.study.results import Results
+from recdiv.study.statistics import Estimate
+from recdiv.text import column_decimals
 
+WIDTH = 5.0  # inches: at a phone's width, the smallest text is still 9 pixels high
 INK, GREY, LIGHT = "#222222", "#777777", "#bbbbbb"
 # From the colour-blind-safe sets of Okabe and Ito, and of Paul Tol. Plots name their models too.
 COLOURS = {
@@ -40,169 +39,171 @@ COLOURS = {
     "Matched": "#117733",
     "MMR": "#DDAA33",
     "Calibrated": "#882255",
+    "DPP": "#0077BB",
+    "xQuAD": "#33BBEE",
 }
-VERDICT_COLOURS = {
-    verdict: "#" + bytes(map(int, tint.split(","))).hex() for verdict, tint in VERDICT_TINTS.items()
+THEME = {
+    "font.size": 10.5,
+    "text.parse_math": False,  # a title with two dollar signs is not an equation
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.titlelocation": "left",
+    "axes.titleweight": "bold",
+    "axes.titlesize": "medium",
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "grid.color": "#e8e8e8",
+    "legend.frameon": False,
 }
+_SETTING = re.compile(r"(\([^()]*=[^()]*\)|, [\d.]+)$")  # as in "MMR(strength=0.3)" or "MMR, 0.3"
 
-sns.set_theme(
-    context="paper",
-    style="ticks",
-    font="DejaVu Sans",
-    rc={
-        "text.parse_math": False,  # a title with two dollar signs is not an equation
-        "figure.constrained_layout.use": True,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.edgecolor": GREY,
-        "axes.titlelocation": "left",
-        "axes.titleweight": "bold",
-        "axes.formatter.useoffset": False,
-        "xtick.color": GREY,
-        "ytick.color": GREY,
-        "xtick.labelcolor": INK,
-        "ytick.labelcolor": INK,
-        "grid.color": "#e8e8e8",
-        "legend.frameon": False,
-    },
-)
-# Users' titles may be in a script that the font lacks; a page should not fill with warnings.
-warnings.filterwarnings("ignore", "Glyph .* missing from")
+
+def use_theme() -> None:
+    plt.rcParams.update(THEME)  # type: ignore[arg-type]
 
 
 def colour(model: str) -> str:
     """A model's colour in every figure. "PCF, shuffled" and the like take their model's."""
-    return COLOURS.get(model.split(",")[0], GREY)
+    return COLOURS.get(re.split("[,(]", model)[0].replace("Diversity", ""), GREY)
 
 
 def axis_label(metric: str) -> str:
-    better = METRICS[metric].better
-    return METRICS[metric].label + (f" ({better} is better)" if better else "")
+    better = METRICS[metric].better if metric in METRICS else ""
+    return label(metric) + (f" ({better} is better)" if better else "")
 
 
 def panels(
-    columns: int = 1, rows: int = 1, height: float = 2.8, **options: Any
+    columns: int = 1, rows: int = 1, height: float = 3.0, **options: Any
 ) -> tuple[Figure, Any]:
-    """A figure as wide as the page, and its axes."""
-    return plt.subplots(rows, columns, figsize=(7.2, height), **options)
+    """A figure as wide as the text, and its axes."""
+    return plt.subplots(rows, columns, figsize=(WIDTH, height), layout="constrained", **options)
 
 
-def intervals(ax: Axes, frame: pd.DataFrame, label: str, colours: Iterable[str]) -> None:
-    """A dot and a whisker for each row of a frame with mean, low and high, named by `label`."""
-    place, colours = np.arange(len(frame)), list(colours)
-    ax.hlines(place, frame["low"], frame["high"], colors=colours, linewidth=2)
-    ax.scatter(frame["mean"], place, c=colours, s=32, zorder=3)
-    ax.set_yticks(place, frame[label])
-    ax.set_ylim(len(frame) - 0.4, -0.7)
+def intervals(
+    ax: Axes, estimates: Mapping[str, Estimate], colours: Iterable[str] | None = None
+) -> None:
+    """A named dot and whisker for each estimate, from the top down."""
+    mean, low, high = np.array([list(each.row().values()) for each in estimates.values()]).T
+    place, inks = np.arange(len(mean)), list(colours or map(colour, estimates))
+    ax.hlines(place, low, high, colors=inks, linewidth=2)
+    ax.scatter(mean, place, c=inks, s=32, zorder=3)
+    ax.set_yticks(place, list(estimates))
+    ax.set_ylim(len(mean) - 0.4, -0.8)
     ax.tick_params(axis="y", length=0)
     ax.grid(axis="y")
     ax.xaxis.set_major_locator(MaxNLocator(4))
-    ax.margins(x=0.12)
+    ax.margins(x=0.14)
 
 
 def scores(results: Results, *metrics: str, models: Iterable[str] | None = None) -> Figure:
     """A panel for each metric: every model's value and 95% interval."""
     models = list(results.models if models is None else models)
-    figure, axes = panels(len(metrics), height=0.9 + 0.36 * len(models), sharey=True, squeeze=False)
-    for ax, metric in zip(axes[0], metrics, strict=True):
-        frame = pd.DataFrame({"model": m, **results.estimate(m, metric).row()} for m in models)
-        intervals(ax, frame, "model", map(colour, models))
-        places = decimals(frame["mean"].abs().median() / 10)
-        for place, mean in enumerate(frame["mean"]):
-            text = f"{mean:,.{places}f}"
+    figure, axes = panels(1, len(metrics), len(metrics) * (0.7 + 0.36 * len(models)), squeeze=False)
+    for ax, metric in zip(axes[:, 0], metrics, strict=True):
+        estimates = {model: results.estimate(model, metric) for model in models}
+        intervals(ax, estimates)
+        places = column_decimals(each.mean for each in estimates.values())
+        for place, each in enumerate(estimates.values()):
+            text = f"{each.mean:,.{places}f}".replace("-", "−")
             ax.annotate(
-                text, (mean, place), (0, 5), textcoords="offset points", ha="center", size=8
+                text, (each.mean, place), (0, 5), textcoords="offset points", ha="center", size=9.5
             )
-        ax.set_xlabel(axis_label(metric).replace(" (", "\n(" if len(metrics) > 2 else " ("))
-    return figure
-
-
-def differences(evidence: pd.DataFrame) -> Figure:
-    """A claim's paired differences against 0, a panel for each metric, coloured by verdict."""
-    groups = evidence.groupby("metric", sort=False)
-    height = 1 + 0.3 * groups.size().max()
-    figure, axes = panels(groups.ngroups, height=height, squeeze=False)
-    for ax, (metric, rows) in zip(axes[0], groups, strict=True):
-        intervals(ax, rows, "comparison", rows["verdict"].map(VERDICT_COLOURS))
-        ax.axvline(0, color=INK, linewidth=0.8)
-        ax.set_xlabel(f"{METRICS[str(metric)].label}: first less second")
+        ax.set_xlabel(axis_label(metric).replace(" (", "\n("))
     return figure
 
 
 def tradeoff(
-    results: Results,
-    x: str,
-    *ys: str,
-    models: Iterable[str] | None = None,
-    height: float = 4.0,
+    results: Results, x: str, y: str, models: Iterable[str] | None = None, height: float = 4.2
 ) -> Figure:
-    """Each model as a named point with its 95% intervals, in a panel for each metric of `ys`."""
-    models = list(results.models if models is None else models)
-    figure, axes = panels(len(ys), height=height, squeeze=False)
-    points = []
-    for ax, y in zip(axes[0], ys, strict=True):
-        pairs = {m: (results.estimate(m, x), results.estimate(m, y)) for m in models}
-        pairs = {m: (a, b) for m, (a, b) in pairs.items() if np.isfinite(a.mean + b.mean)}
-        for model, (across, up) in pairs.items():
-            ink = colour(model)
-            ax.plot(across.interval, [up.mean] * 2, color=ink, linewidth=1)
-            ax.plot([across.mean] * 2, up.interval, color=ink, linewidth=1)
-            fill = "white" if "," in model else ink  # a variant of a model is hollow
-            ax.plot(across.mean, up.mean, "o", color=ink, markerfacecolor=fill, ms=6, mew=1.2)
+    """A matplotlib figure of two metrics, with each model as a named point and its 95% intervals.
+
+    Models that differ only in a setting, such as a re-ranker's strength, are joined into a curve,
+    with the intervals of its last point.
+    """
+    curves: dict[str, list[tuple[Estimate, Estimate]]] = {}
+    for model in results.models if models is None else models:
+        across, up = results.estimate(model, x), results.estimate(model, y)
+        if np.isfinite(across.mean + up.mean):
+            curves.setdefault(_SETTING.sub("", model), []).append((across, up))
+    with plt.rc_context(THEME):  # type: ignore[arg-type]
+        figure, ax = panels(height=height)
+        for name, points in curves.items():
+            ink, (across, up) = colour(name), points[-1]
+            ax.plot(
+                across.interval, [up.mean] * 2, [across.mean] * 2, up.interval, color=ink, lw=0.8
+            )
+            fill = "white" if "," in name else ink  # a variant of a model is hollow
+            size, line = 6 if len(points) == 1 else 4, "--" if "," in name else "-"
+            ax.plot(
+                *[[each.mean for each in side] for side in zip(*points, strict=True)],
+                f"o{line}",
+                color=ink,
+                mfc=fill,
+                ms=size,
+                lw=1.3,
+            )
         ax.set(xlabel=axis_label(x), ylabel=axis_label(y))
-        ax.margins(0.06 * len(ys), 0.07)
-        left, right = ax.get_xlim()
-        ax.set_xlim(left, right + 0.05 * len(ys) * (right - left))  # room for names
+        ax.margins(0.1, 0.08)
+        ax.locator_params(nbins=5)
         ax.grid()
-        points.append({model: (a.mean, b.mean) for model, (a, b) in pairs.items()})
-    for ax, named in zip(axes[0], points, strict=True):
-        label_points(ax, named)
+        label_points(
+            ax, {name: (c[-1][0].mean, c[-1][1].mean) for name, c in curves.items()}, colour
+        )
     return figure
 
 
-def label_points(ax: Axes, points: dict[str, tuple[float, float]]) -> None:
-    """Name each point in the nearest free space. Call it last: it fixes the figure's layout."""
-    figure: Any = ax.figure
-    if figure.get_constrained_layout():
-        figure.get_layout_engine().execute(figure)
-        figure.set_layout_engine("none")
-    ax.autoscale_view()
-    per_point = figure.dpi / 72
-    dots = ax.transData.transform(np.reshape(list(points.values()), (-1, 2))) / per_point
-    frame = ax.bbox.get_points() / per_point
-    turns = np.radians(
-        sorted(range(-165, 181, 15), key=lambda d: (d % 180 > 0, d % 90 > 0, abs(d)))
+def specification_curve(multiverse: Multiverse, effect: str) -> Figure:
+    """An effect under every reading, sorted by size, above the choices that each reading makes."""
+    rows = multiverse.effects[multiverse.effects["effect"] == effect].sort_values("mean")
+    options = [(name, value) for name, values in multiverse.choices.items() for value in values]
+    figure, (top, bottom) = panels(
+        1, 2, 2.9 + 0.19 * len(options), sharex=True, height_ratios=[13, len(options)]
     )
-    ways = np.tile(np.column_stack([np.cos(turns), np.sin(turns)]), (24, 1))
-    reach = np.repeat(5.5 + 6 * np.arange(24), len(turns))[:, None]
-    centres, halves = dots, np.full_like(dots, 3.5)  # the boxes that are taken
-    for whisker in ax.lines:
-        tips = ax.transData.transform(whisker.get_xydata()) / per_point
-        if len(tips) == 2 and np.isfinite(tips).all():
-            centres = np.vstack([centres, tips.mean(axis=0)])
-            halves = np.vstack([halves, np.ptp(tips, axis=0) / 2 + 0.3])
-    apart = np.linalg.norm(dots[:, None] - dots, axis=2)
-    for index in np.argsort(-(apart < 30).sum(axis=1), kind="stable"):  # the crowded choose first
-        name, dot = list(points)[index], dots[index]
-        text = ax.annotate(
-            name, points[name], (0, 0), textcoords="offset points", ha="center", va="center", size=8
+    place, ink = np.arange(len(rows)), colour(multiverse.model)
+    for works, shade, name in [
+        (True, ink, "Lists beat random ones"),
+        (False, GREY, "Lists do not"),
+    ]:
+        at = (rows["beats_random"] == works).to_numpy()
+        top.vlines(
+            place[at],
+            rows["low"][at],
+            rows["high"][at],
+            shade,
+            alpha=0.3,
+            lw=220 / len(rows),
+            rasterized=True,
         )
-        text.set_color(tuple(0.7 * np.array(to_rgb(colour(name)))))
-        half = text.get_window_extent().size / per_point / 2 + [1, 0.5]
-        ends = dot + ways * reach
-        spots = ends + np.clip(2 * ways, -1, 1) * half
-        covered = (np.abs(spots[:, None] - centres) < half + halves).all(axis=2).sum(axis=1)
-        outside = ((spots - half < frame[0]) | (spots + half > frame[1])).any(axis=1)
-        leaders = np.linspace(dot + 5.5 * ways, ends, 8, axis=1)
-        crossed = (np.abs(leaders[:, :, None] - centres) < halves).all(axis=3).any(axis=1)
-        # Without a line to its own point, a name must not touch another.
-        beside = (np.abs(spots[:, None] - dots) < half + 7).all(axis=2).sum(axis=1) > 1
-        cost = 1000 * (covered + outside) + 20 * crossed.sum(axis=1) + 10 * beside + reach[:, 0]
-        best = cost.argmin()
-        text.set_position(spots[best] - dot)
-        centres, halves = np.vstack([centres, spots[best]]), np.vstack([halves, half])
-        if reach[best] > 6:
-            line = ax.transData.inverted().transform(np.array([dot, ends[best]]) * per_point)
-            ax.add_artist(Line2D(*line.T, color=GREY, linewidth=0.5, zorder=1.8))
-            centres = np.vstack([centres, leaders[best]])
-            halves = np.vstack([halves, np.ones((8, 2))])
+        top.plot(place[at], rows["mean"][at], ".", color=shade, ms=3, label=name, rasterized=True)
+    top.axhline(0, color=INK, linewidth=0.8)
+    least, most = (
+        np.min(np.nan_to_num(rows["mean"]), initial=0),
+        np.max(np.nan_to_num(rows["mean"]), initial=0),
+    )
+    top.set_ylim(
+        least - 0.15 * (most - least) - 1e-3, most + 0.15 * (most - least) + 1e-3
+    )  # past wild intervals
+    if effect not in multiverse.plain_differences:
+        top.yaxis.set_major_formatter(PercentFormatter(1))
+    top.set_ylabel("Difference")
+    figure.suptitle(effect, size="medium", weight="bold", wrap=True)
+    top.legend(markerscale=3, handletextpad=0, loc="upper left", fontsize=9.5, borderaxespad=0)
+    made = np.array([rows[name] == value for name, value in options])
+    stripe = np.array([list(multiverse.choices).index(name) % 2 for name, _ in options])
+    bottom.imshow(
+        made * (0.55 + 0.45 * stripe[:, None]),
+        cmap="Greys",
+        aspect="auto",
+        interpolation="nearest",
+        vmax=1.1,
+    )
+    bottom.set_yticks(
+        range(len(options)), [f"{name}: {value}" for name, value in options], size=9.5
+    )
+    bottom.set_xlabel("Readings, in order of the effect")
+    return figure

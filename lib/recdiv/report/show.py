@@ -1,43 +1,60 @@
-"""What a notebook displays: computed prose, callouts, source, tables and figures.
+"""What a notebook displays: callouts, source, tables, figures and verdicts.
 
-Each function displays at once and returns nothing. Prose, callouts and captions are Markdown
-with `$maths$`, so users' text goes into them through `plain`. Table cells are always text.
-The few inline styles are for notebook viewers; the site's are in `book/_static/book.css`.
+Each function displays at once. Text, callouts and captions are Markdown with `$maths$`, so users'
+text goes into them through `plain`. Table cells are always text. The few inline styles are for
+notebook viewers; the site's are in `book/_static/book.css`.
 """
 
-from __future__ import annotations
-
 import base64
+import gzip
 import html
 import inspect
 import io
 import re
 import textwrap
-from collections.abc import Mapping
-from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import pandas as pd
 from IPython.display import display
 
 from recdiv.errors import RecdivError, check_choice
-from recdiv.text import has_row_labels, to_csv
+from recdiv.report import findings as words
+from recdiv.report.tables import TINTS, Digits, table_html, with_interval_columns
+from recdiv.study.claims.verdicts import Finding
+from recdiv.study.measures import METRICS, label
+from recdiv.study.results import Results
+from recdiv.study.settings import Study
+from recdiv.text import has_row_labels, listing, to_csv
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+NOTE_TINTS = {"note": "0,114,178"} | TINTS
+FOLDED = 12  # an evidence table with more rows than this starts folded
 
-# Used as translucent tints under the page's own text colour, so they suit light and dark themes.
-VERDICT_TINTS = {
-    "holds": "0,158,115",
-    "does not hold": "213,94,0",
-    "inconclusive": "230,180,0",
-    "not tested": "128,128,128",
-}
-NOTE_TINTS = {"note": "0,114,178", "verdict": "0,114,178", "warning": "230,180,0"} | VERDICT_TINTS
+
+def start(*parameters: Any, **more: Any) -> Study:
+    """Check a notebook's parameters, load its data, set the book's look, and name the data."""
+    from recdiv.report.figures import use_theme
+
+    use_theme()
+    study = Study.open(*parameters, **more)
+    data, others = (
+        study.data,
+        [plain(each.name) for each in study.datasets if each is not study.data],
+    )
+    sizes = f"{len(data):,} {'clicks' if data.clicks else 'ratings'} by {data.n_users:,} users"
+    low, high = data.scale
+    scale = f" Ratings run from {low:g} to {high:g}, and one above {data.threshold:g} is relevant."
+    note(
+        f"These outputs are from **{plain(data.name)}**: {sizes}, of {data.n_items:,} items, with "
+        f"α = {study.alpha:g} and seed {study.seed}.{scale * (not data.clicks)} "
+        + " ".join([*map(plain, data.dropped), f"Also used: {listing(others)}." * bool(others)])
+    )
+    return study
 
 
 def text(markdown: str) -> None:
-    """Display prose. An indented triple-quoted string is fine."""
+    """Display a sentence that holds a computed number."""
     display({"text/markdown": _tidy(markdown)}, raw=True)
 
 
@@ -50,11 +67,9 @@ def plain(users_text: object) -> str:
 
 
 def note(markdown: str, kind: str = "note") -> None:
-    """Display a callout. `kind` sets its colour: note, verdict, warning, or a verdict's words."""
+    """Display a callout. `kind` sets its colour: "note", or a verdict."""
     check_choice("kind", kind, NOTE_TINTS)
-    tint = NOTE_TINTS[kind]
-    style = f"border-left:4px solid rgb({tint});background-color:rgba({tint},0.1);padding:0.7em 1em"
-    _block("callout", style, _tidy(markdown))
+    _block("callout", _tinted(NOTE_TINTS[kind]), _tidy(markdown))
 
 
 def source(*functions: Any) -> None:
@@ -70,41 +85,119 @@ def source(*functions: Any) -> None:
 
 
 def table(
-    frame: pd.DataFrame,
+    frame: pd.DataFrame | pd.Series,
     name: str,
     caption: str,
     *,
-    data: pd.DataFrame | None = None,
-    digits: int | Mapping[Any, int] = 3,
+    digits: Digits = None,
     index: bool | None = None,
 ) -> None:
-    """Display a table, which the site also offers as `results/NAME.csv`.
+    """Display a table, which the site also offers as `results/NAME.csv` in full precision.
 
-    The CSV holds `data`, the full-precision frame behind a formatted one, or else `frame`.
-    `digits` is the number of decimals, for all columns or by column (3 for those left out).
-    The index is shown if it holds labels, unless `index` says otherwise.
+    A cell that is an `Estimate` shows its interval. `digits` is the number of decimals, for all
+    columns or by column; by default there are enough for three digits. The index is shown if it
+    holds labels, unless `index` says otherwise.
     """
-    if not re.fullmatch(r"[A-Za-z0-9][\w.-]*", name):
-        raise RecdivError(f"a table's name must suit a file, as 'pcf-table-1' does, not {name!r}")
+    frame = pd.DataFrame(frame)
     labelled = has_row_labels(frame) if index is None else index
-    if data is None:
-        data = frame if labelled else frame.reset_index(drop=True)
+    stored = with_interval_columns(frame if labelled else frame.reset_index(drop=True))
     _block("table-caption", "font-size:0.92em", inspect.cleandoc(caption))
-    display(
-        {"text/html": _table_html(frame, digits, labelled)},
-        metadata={"recdiv": {"table": name, "csv": to_csv(data).splitlines(keepends=True)}},
-        raw=True,
+    _html(table_html(frame, digits, labelled), name, stored)
+
+
+def results(
+    results: Results | Sequence[Results],
+    metrics: Iterable[str],
+    name: str,
+    caption: str,
+    models: Iterable[str] | None = None,
+) -> None:
+    """A row a model and a column a metric, with 95% intervals, grouped by data set."""
+    metrics, several = list(metrics), not isinstance(results, Results)
+    arrows = {"higher": " ↑", "lower": " ↓"}
+    rows: dict[tuple[str, str], dict[str, Any]] = {}
+    for each in [results] if isinstance(results, Results) else results:
+        tidy = each.table(metrics)
+        tidy = tidy if models is None else tidy[tidy["model"].isin(list(models))]
+        for model, metric in zip(tidy["model"], tidy["metric"], strict=True):
+            heading = label(metric) + arrows.get(getattr(METRICS.get(metric), "better", ""), "")
+            rows.setdefault((each.data.name, model), {})[heading] = each.estimate(model, metric)
+        for why, names in tidy[tidy["note"] != ""].groupby("note")["metric"].unique().items():
+            caption += (
+                f" {listing(map(label, names))}{f' on {plain(each.data.name)}' * several}: {why}."
+            )
+    frame = pd.DataFrame(rows.values(), pd.MultiIndex.from_tuples(rows, names=["Data", "Model"]))
+    table(frame if several else frame.droplevel("Data"), name, caption)
+
+
+def claim(findings: Sequence[Finding]) -> None:
+    """A claim's verdict under each reading, and the comparisons on which it rests."""
+    which, verdicts = findings[0].claim, {finding.verdict for finding in findings}
+    tint = TINTS[verdicts.pop()] if len(verdicts) == 1 else NOTE_TINTS["note"]
+    names = [
+        words.reading_name(f) if f.reading or len(which.readings) < 2 else "Both readings"
+        for f in findings
+    ]
+    sides = "".join(
+        f'<div style="flex:1 1 8em"><small><b>{name}</b></small><br>{words.summary(finding)}</div>'
+        for name, finding in zip(names, findings, strict=True)
+    )
+    box = (
+        f'<div class="callout claim" id="{which.id}" style="{_tinted(tint)}">'
+        f"<p><b>Claim {which.id}.</b> {html.escape(which.statement)}.</p>"
+        f'<div style="display:flex;gap:1em">{sides}</div></div>'
+    )
+    if not findings[0].rows:
+        return display({"text/html": box}, raw=True)
+    evidence = pd.concat(
+        f.evidence.assign(reading=f.reading, comparison=[words.wording(r[1]) for r in f.rows])
+        for f in findings
+    )
+    key = "Sizes are the first side minus the second (a % is of the second), with 95% intervals."
+    shown = table_html(words.evidence_table(findings), None, False)
+    state = " open" * (len(findings[0].rows) <= FOLDED)
+    folded = f'<details class="evidence"{state}><summary>The evidence</summary>'
+    _html(
+        f"{box}{folded}<p><small>{key}</small></p>{shown}</details>",
+        f"evidence-{which.id}",
+        evidence,
     )
 
 
-def figure(fig: Figure, caption: str, alt: str) -> None:
-    """Display a figure and close it. `alt` is plain text. About 7 inches fill the page's width."""
+def verdicts(findings: Sequence[Finding], name: str, caption: str, folder: str = "../") -> None:
+    """Many claims' verdicts, a table for each paper. `folder` leads from this page to `book/`."""
+    papers = {
+        f.claim.id[0]: [g for g in findings if g.claim.id[0] == f.claim.id[0]] for f in findings
+    }
+    shown = "<br>".join(
+        table_html(words.verdict_table(each, folder), None, False) for each in papers.values()
+    )
+    caption += (
+        " Under a verdict is how many of its comparisons hold. Each verdict links to its evidence."
+    )
+    caption += " ⚠ marks lists that are no better than random ones." * ("⚠" in shown)
+    _block("table-caption", "font-size:0.92em", inspect.cleandoc(caption))
+    about = [
+        {"section": f.claim.section, "statement": f.claim.statement, "reason": f.obstacle}
+        for f in findings
+    ]
+    _html(
+        shown, name, pd.DataFrame(f.row() | more for f, more in zip(findings, about, strict=True))
+    )
+
+
+def figure(fig: Any, number: str, caption: str, alt: str) -> None:
+    """Display a figure and close it. `number` is such as "2.1", and `alt` is plain text."""
     from matplotlib import pyplot
     from PIL import Image
 
-    drawn, packed = io.BytesIO(), io.BytesIO()
-    # Twice the screen's 96 dots an inch, on white so that dark themes do not swallow the ink.
-    fig.savefig(drawn, format="tiff", dpi=192, bbox_inches="tight", facecolor="white")
+    drawn, packed, vector = io.BytesIO(), io.BytesIO(), io.BytesIO()
+    # A title may be in a script that the font lacks; a page should not fill with warnings.
+    with warnings.catch_warnings(), pyplot.rc_context({"svg.fonttype": "none", "svg.hashsalt": ""}):
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        fig.savefig(drawn, format="tiff", dpi=224, facecolor="white")  # dark themes keep the ink
+        fig.set_layout_engine("none")
+        fig.savefig(vector, format="svg", dpi=224, facecolor="white", metadata={"Date": None})
     pyplot.close(fig)
     image = Image.open(drawn).convert("RGB")
     # White sits out the quantising, which would average it with pale greys, and gets the last slot.
@@ -113,14 +206,28 @@ def figure(fig: Figure, caption: str, alt: str) -> None:
     image = image.quantize(255, Image.Quantize.FASTOCTREE)
     image.putpalette([*(image.getpalette() or []), *[0] * 765][:765] + [255] * 3)
     image.paste(255, mask=white)
-    image.save(packed, format="png", optimize=True)
+    image.save(packed, format="png")
     size = {"width": image.width // 2, "height": image.height // 2}
+    svg = base64.b64encode(gzip.compress(vector.getvalue(), mtime=0)).decode()
     display(
         {"image/png": base64.b64encode(packed.getvalue()).decode(), "text/plain": alt},
-        metadata={"image/png": {**size, "alt": alt}},
+        metadata={"image/png": {**size, "alt": alt}, "recdiv": {"figure": number, "svg": svg}},
         raw=True,
     )
-    _block("figure-caption", "font-size:0.92em", inspect.cleandoc(caption))
+    _block(
+        "figure-caption", "font-size:0.92em", f"**Figure {number}.** {inspect.cleandoc(caption)}"
+    )
+
+
+def _html(markup: str, name: str, stored: pd.DataFrame) -> None:
+    if not re.fullmatch(r"[A-Za-z0-9][\w.-]*", name):
+        raise RecdivError(f"a table's name must suit a file, as 'pcf-table-1' does, not {name!r}")
+    csv = to_csv(stored).splitlines(keepends=True)
+    display({"text/html": markup}, metadata={"recdiv": {"table": name, "csv": csv}}, raw=True)
+
+
+def _tinted(tint: str) -> str:
+    return f"border-left:4px solid rgb({tint});background-color:rgba({tint},0.1);padding:0.7em 1em"
 
 
 def _tidy(markdown: str) -> str:
@@ -131,65 +238,3 @@ def _tidy(markdown: str) -> str:
 def _block(css_class: str, style: str, markdown: str) -> None:
     wrapped = f'<div class="{css_class}" style="{style}">\n\n{markdown}\n\n</div>'
     display({"text/markdown": wrapped}, raw=True)
-
-
-def _table_html(frame: pd.DataFrame, digits: int | Mapping[Any, int], labelled: bool) -> str:
-    labels = frame.index.nlevels if labelled else 0
-    columns = [_row_labels(frame.index, level) for level in range(labels)]
-    for label, values in frame.items():
-        decimals = digits.get(label, 3) if isinstance(digits, Mapping) else digits
-        columns.append([_cell(value, decimals) for value in values])
-    styles = [_column_style(cells) for cells in columns]
-
-    def row(cells: Any, headers: int) -> str:
-        tags = ["th"] * headers + ["td"] * (len(columns) - headers)
-        parts = zip(tags, styles, cells, strict=True)
-        return f"<tr>{''.join(f'<{tag}{style}>{cell}</{tag}>' for tag, style, cell in parts)}</tr>"
-
-    head = []
-    for level in range(frame.columns.nlevels):
-        is_last = level == frame.columns.nlevels - 1
-        corner = [_label(name if is_last else None) for name in frame.index.names[:labels]]
-        head.append(row(corner + _row_labels(frame.columns, level), len(columns)))
-    body = [row(cells, labels) for cells in zip(*columns, strict=True)]
-    opening = '<div class="result-table tex2jax_ignore mathjax_ignore" style="overflow-x:auto">'
-    lines = [opening, "<table><thead>", *head, "</thead><tbody>", *body, "</tbody></table></div>"]
-    return "\n".join(lines)
-
-
-def _row_labels(index: pd.Index, level: int) -> list[str]:
-    """One level's labels. An outer level names each of its groups once."""
-    if level == index.nlevels - 1:
-        return [_label(label) for label in index.get_level_values(level)]
-    groups = [labels[: level + 1] for labels in index]
-    return [_label(g[-1]) if i == 0 or g != groups[i - 1] else "" for i, g in enumerate(groups)]
-
-
-def _label(label: object) -> str:
-    if label is None:
-        return ""
-    return f"{label:g}" if isinstance(label, float) else html.escape(str(label))
-
-
-def _cell(value: Any, decimals: int) -> str:
-    if pd.isna(value) is True:
-        return "–"
-    if pd.api.types.is_bool(value):
-        return "yes" if value else "no"
-    if isinstance(value, Integral):
-        # No separator in four digits, which may be a year.
-        return format(value, "," if abs(int(value)) > 9999 else "").replace("-", "−")
-    if isinstance(value, Real):
-        return f"{value:z,.{decimals}f}".replace("-", "−").replace("inf", "∞")
-    if tint := VERDICT_TINTS.get(str(value)):
-        style = f"background-color:rgba({tint},0.25);border-radius:1em;padding:0.15em 0.6em"
-        return f'<span class="verdict" style="{style};white-space:nowrap">{value}</span>'
-    return html.escape(str(value))
-
-
-def _column_style(cells: list[str]) -> str:
-    """Numbers, with or without intervals, keep the default right alignment; words go left."""
-    if all(re.fullmatch(r"[^a-zA-Z]*(to[^a-zA-Z]*|m?s|[MG]B)?", cell) for cell in cells):
-        return ""
-    is_prose = any(len(cell) > 32 and not cell.startswith("<span") for cell in cells)
-    return ' class="prose"' * is_prose + ' style="text-align:left"'

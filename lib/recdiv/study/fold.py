@@ -93,10 +93,11 @@ class Outcome:
         """Fill in a block's share of everything, and return its sampled absent links' scores."""
         protocol, n_items = self.fold.protocol, self.train.n_items
         ratings, held_out = self.fold.held_out(users)
-        scores = model.list_scores(users)
         if "ratings" in self.needs:
-            predicted = scores if model.ranks_by_score else model.checked_scores(users)
+            predicted, scores = model.both_scores(users)
             self.predicted[ratings] = predicted[held_out]
+        else:
+            scores = model.list_scores(users)
         if protocol.rank_clipped and model.predicts_ratings and model.ranks_by_score:
             scores = scores.clip(*self.train.scale)
         test_scores = scores[held_out]

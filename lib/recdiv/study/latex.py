@@ -72,7 +72,7 @@ def p_value(gap: Estimate) -> float:
 
 
 def holm(p: FloatArray, level: float = 0.05) -> BoolArray:
-    """Which tests are significant: from the smallest p up, until one is above level / tests left."""
+    """The significant tests: from the smallest p up, until one is above level / tests left."""
     order = np.argsort(p, kind="stable")
     passed = np.logical_and.accumulate(p[order] <= level / np.arange(len(p), 0, -1))
     return passed[np.argsort(order)]

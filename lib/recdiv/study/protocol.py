@@ -91,7 +91,8 @@ class Protocol:
         if self.split == "rolling":
             newest, oldest = (degree * cut // (2 * self.folds) for cut in (fold, fold + 1))
         else:
-            newest, oldest = 0, degree > 1 if self.split == "last" else degree // self.folds
+            newest = 0 * degree
+            oldest = np.minimum(degree - 1, 1) if self.split == "last" else degree // self.folds
         return age >= oldest, (age >= newest) & (age < oldest)
 
     def train_test(self, data: Dataset, fold: int = 0) -> tuple[Dataset, Dataset]:

@@ -119,7 +119,7 @@ class Results:
                     if values.shape != (self.data.n_users,) or values.dtype.kind not in "biuf":
                         raise RecdivError(
                             f"the metric {name!r} must return a number for each of the "
-                            f"{self.data.n_users:,} users, not shape {values.shape} of {values.dtype}"
+                            f"{self.data.n_users:,} users, not {values.dtype} {values.shape}"
                         )
                     if np.isinf(values).any():
                         raise RecdivError(

@@ -85,7 +85,7 @@ def thinned(data: Dataset, cells: int) -> Dataset:
     first_rated = np.full(data.n_items, data.n_users)
     np.minimum.at(first_rated, data.item, place)
     n_items = np.bincount(first_rated, minlength=data.n_users)[: data.n_users].cumsum()
-    n_users = max(1, np.count_nonzero(n_items * np.arange(1, data.n_users + 1) <= cells))
+    n_users = max(1, int(np.sum(n_items * np.arange(1, data.n_users + 1) <= cells)))
     part = data.subset(place < n_users).links(-np.inf)
     return replace(part, name=f"{n_users:,} users of {data.name}")
 

@@ -37,7 +37,7 @@ class Estimate:
     @property
     def across_folds(self) -> bool:
         """Whether the interval allows for the split, which takes two folds."""
-        return np.count_nonzero(np.isfinite(self.folds)) > 1
+        return bool(np.isfinite(self.folds).sum() > 1)
 
     @cached_property
     def interval(self) -> tuple[float, float]:

@@ -31,8 +31,8 @@ def tune(
     """The unfitted model with the best of the settings in `grid`, such as {"l2": [100, 500]}.
 
     Each training set is split again, and the candidates are scored on that validation part. Their
-    scores are in the returned model's `tuning`, a DataFrame. Give `compare` the same data and split:
-    each fold then uses its own choice, so no test rating has a say in its setting.
+    scores are in the returned model's `tuning`, a DataFrame. Give `compare` the same data and
+    split: each fold then uses its own choice, so that no test rating has a say in it.
 
     Args:
         better: "higher" or "lower", for a metric of your own.
@@ -52,7 +52,8 @@ def tune(
     candidates = {str(n): with_settings(model, each) for n, each in enumerate(settings)}
     wanted = list(dict.fromkeys([metric, *(keep or {})]))
     only = [name for name in wanted if name not in options.get("metrics", {})]
-    results = compare(candidates, data, protocol, **options | {"only": only, "validation": True})
+    options.update(only=only, validation=True)
+    results = compare(candidates, data, protocol, **options)
 
     def choose(scores: pd.DataFrame) -> int:
         loss = scores[metric] * (1 if better == "lower" else -1)

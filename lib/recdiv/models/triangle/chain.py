@@ -15,18 +15,20 @@ def transitions(history: IntArray, starts: IntArray, members: IntArray, n_items:
     User u's items are history[starts[u]:starts[u + 1]]. The result lists every move from an x to
     a y with its share, 1 / count(x); the shares of equal moves add up to P(x, y).
     """
-    count, size = np.zeros(n_items), 0
+    count, size, last = np.zeros(n_items), 0, np.uint64(len(history) - 1)
     for user in members:
-        for item in history[starts[user] : starts[user + 1]]:
-            count[item] += 1
-            size += 1
-    x, y, share = np.empty(size, np.uint32), np.empty(size, np.uint32), np.empty(size)
-    move = 0
+        size += starts[user + 1] - starts[user]
+    x, y, move = np.empty(size, np.uint32), np.empty(size, np.uint32), 0
     for user in members:
-        for now in range(starts[user], starts[user + 1] - 1):
-            x[move], y[move], share[move] = history[now], history[now + 1], 1 / count[history[now]]
+        for now in range(np.uint64(starts[user]), np.uint64(starts[user + 1])):
+            count[history[now]] += 1
+            x[move], y[move] = history[now], history[min(now + np.uint64(1), last)]
             move += 1
-    return x[:move], y[:move], share[:move]
+        move -= starts[user + 1] > starts[user]  # a history's last item leads nowhere
+    share = np.empty(move)
+    for each in range(move):
+        share[each] = 1 / count[x[each]]
+    return x[:move], y[:move], share
 
 
 @compiled

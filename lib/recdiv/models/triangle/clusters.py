@@ -3,7 +3,7 @@
 import numpy as np
 
 from recdiv.arrays import FloatArray, IntArray
-from recdiv.models.triangle.kmeans import lloyd, spread_out
+from recdiv.models.triangle.kmeans import distinct_points, lloyd, spread_out
 
 JOINS = ("nearest", "together")
 
@@ -26,12 +26,10 @@ def k_means(x: IntArray, y: IntArray, draws: FloatArray) -> tuple[IntArray, Floa
 
     Many users share a point, so the distinct points are clustered, weighted by their users.
     """
-    width = x.max() + 1
-    cells, cell_of, weight = np.unique(y * width + x, return_inverse=True, return_counts=True)
-    y, x = np.divmod(cells, width)
-    start = spread_out(x, y, weight, draws[: len(cells)])
+    x, y, weight, point_of = distinct_points(x, y)
+    start = spread_out(x, y, weight, draws[: len(x)])
     centres = np.column_stack([x[start], y[start]]).astype(float)
-    return lloyd(x.astype(float), y.astype(float), weight, centres)[cell_of], centres
+    return lloyd(x.astype(float), y.astype(float), weight, centres)[point_of], centres
 
 
 def cluster_users(
@@ -47,5 +45,6 @@ def cluster_users(
         return cluster[:-1], int(cluster[-1])
     cluster, centres = k_means(x[:-1], y[:-1], draws)
     distance = (centres[:, 0] - x[-1]) ** 2 + (centres[:, 1] - y[-1]) ** 2
-    occupied = np.flatnonzero(np.bincount(cluster))
-    return cluster, int(occupied[distance[occupied].argmin()])
+    occupied = np.zeros(len(centres), bool)
+    occupied[cluster] = True
+    return cluster, int(np.where(occupied, distance, np.inf).argmin())

@@ -8,6 +8,19 @@ from recdiv.compiling import compiled
 MAX_ROUNDS = 300
 
 
+def distinct_points(x: IntArray, y: IntArray) -> tuple[IntArray, ...]:
+    """The distinct points by rising y and then x, how often each occurs, and each point's place."""
+    width = x.max() + 1
+    if (y.max() + 1) * width > 16 * len(x):
+        cells, place, weight = np.unique(y * width + x, return_inverse=True, return_counts=True)
+    else:  # a table of all possible points is small, and counting is quicker than sorting
+        table = np.bincount(key := y * width + x)
+        cells = np.flatnonzero(table)
+        weight, table[cells] = table[cells], np.arange(len(cells))
+        place = table[key]
+    return cells % width, cells // width, weight, place
+
+
 @compiled
 def spread_out(x: IntArray, y: IntArray, weight: IntArray, draws: FloatArray) -> IntArray:
     """The k-means++ start: one of the distinct points for each of the uniform `draws`."""
@@ -15,9 +28,10 @@ def spread_out(x: IntArray, y: IntArray, weight: IntArray, draws: FloatArray) ->
     odds, total = weight.copy(), weight.sum()
     for centre in range(len(draws)):
         pick, ticket = 0, int(draws[centre] * total)
-        while ticket >= odds[pick]:
+        for pick in range(len(x)):
             ticket -= odds[pick]
-            pick += 1
+            if ticket < 0:
+                break
         chosen[centre], total = pick, 0
         at_x, at_y = x[pick], y[pick]
         for i in range(len(x)):

@@ -65,7 +65,7 @@ class Triangle(Model):
 
     def fit(self, data: Dataset) -> Self:
         self._categories = {name: sides.item_categories(data, name) for name in self.dimensions}
-        self._history = data.item[data.time_order(self.seed)]
+        self._history = data.item[data.time_order(self.seed)].astype(np.uint32)
         self._walked: dict[bytes, Any] | None = None
         self._fill_start = random_stream(self.seed, "fill").integers(
             data.n_items, size=data.n_users
@@ -182,6 +182,10 @@ class Triangle(Model):
         return a, np.broadcast_to(b, a.shape), c
 
     def _area(self, a: FloatArray, b: FloatArray, c: FloatArray) -> FloatArray:
-        areas, at = np.zeros(a.shape), (a > 0) | self.keep_unreached
-        areas[at] = area.corrected_area(a[at], b[at], c[at], self.correction)
+        areas, reached = np.zeros(a.shape), (a > 0) | self.keep_unreached
+        sides = np.array([side[reached] for side in (a, b, c)])
+        parts = np.array_split(sides, 1 + sides.size // 65_536, axis=1)  # to stay in the cache
+        areas[reached] = np.concatenate(
+            [area.corrected_area(a, b, c, self.correction) for a, b, c in parts]
+        )
         return areas

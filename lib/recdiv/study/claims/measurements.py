@@ -71,7 +71,7 @@ def costs(models: Mapping[str, Model], data: Dataset, seed: int = 0) -> Measurem
 
 
 def operations(model: Model, train: Dataset) -> tuple[float, float]:
-    """Multiply-adds that a method needs, by its definition, to learn and to predict every rating."""
+    """Multiply-adds that a method's definition needs to learn and to predict every rating."""
 
     def user_based(data: Dataset) -> FloatArray:
         # Three sums for each pair of an item's voters; two for each vote, for each user.

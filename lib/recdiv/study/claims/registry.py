@@ -71,7 +71,7 @@ _ALL = [
         "P6", "5.5", "beyond/01-why-the-error-falls",
         "PCF predicts ratings better than UBCF because of what it knows about diversity",
         # A shuffled copy must do worse, and must keep less than half of the gain.
-        [*beat(["PCF"], ["PCF, shuffled"], "mae"), Comparison("PCF, shuffled", ">", ("PCF", "UBCF"), "mae")],
+        [Comparison("PCF, shuffled", ">", other, "mae") for other in ("PCF", ("PCF", "UBCF"))],
     ),
     Claim(
         "P7", "5.6", "pcf/09-list-diversity",
@@ -81,7 +81,7 @@ _ALL = [
     Claim(
         "P8", "5.6", "pcf/09-list-diversity",
         "PCF gives more diverse lists to users with more diverse histories",
-        [*beat(["PCF"], ["UBCF"], "diversity_correlation"), Comparison("PCF", ">", 0, "diversity_correlation")],
+        [Comparison("PCF", ">", other, "diversity_correlation") for other in (0, "UBCF")],
     ),
     Claim(
         "P9", "5.7", "pcf/10-precision-recall",

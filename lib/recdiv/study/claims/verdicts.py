@@ -63,7 +63,7 @@ class Comparison(NamedTuple):
         return first - second if self.side in "<>" else (first - second) / second
 
     def outcome(self, estimate: Estimate) -> str:
-        """It holds if the whole interval is where the claim says, and is reversed if none of it is."""
+        """It holds if the whole interval is where the claim says; it is reversed if none is."""
         low, high, margin = estimate.low, estimate.high, self.margin
         inside, outside = -margin <= low and high <= margin, low > margin or high < -margin
         holds, fails = {
@@ -101,7 +101,7 @@ class Finding:
 
     @property
     def evidence(self) -> pd.DataFrame:
-        """A row a comparison: data, first, side, second, metric, margin, mean, low, high, outcome."""
+        """A row a comparison, with its data set, its estimate and its outcome."""
         return pd.DataFrame(
             {"data": data, **comparison._asdict(), **estimate.row(), "outcome": outcome}
             for data, comparison, estimate, outcome in self.rows
@@ -111,7 +111,7 @@ class Finding:
         named = {"claim": self.claim.id, "reading": self.reading, "verdict": self.verdict}
         counts = {"holding": self.counts[HOLDS], "reversed": self.counts[REVERSED]}
         weak = {"no_better_than_random": "; ".join(self.no_better_than_random)}
-        return named | counts | {"comparisons": len(self.rows)} | weak
+        return {**named, **counts, "comparisons": len(self.rows), **weak}
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,7 @@ class Claim:
         return [self.under(reading, *results) for reading in dict.fromkeys(present or [""])]
 
     def under(self, reading: str, *results: Results | Measurements) -> Finding:
-        rows, weak = [], {}
+        rows, weak = [], dict[str, None]()
         for each in results:
             if self.release and self.release != release(each.data):
                 continue

@@ -19,7 +19,7 @@ from recdiv.models.neighbours import nearest, predicted_rating
 from recdiv.models.ranking import HIDDEN, top_items
 from recdiv.models.simple import Random
 from recdiv.models.user_based import PCF, UBCF, DivClust
-from recdiv.products import product, sum_rows
+from recdiv.products import product, row_major, sum_rows
 from recdiv.study.claims.verdicts import Measurements
 from recdiv.study.fold import Fold, Outcome
 from recdiv.study.measures import tally
@@ -65,7 +65,8 @@ def pcf_multiverse(
                 reading["min_common"],
                 reading["neighbours"],
             )
-            errors, lists = (*who, denominator), (*who, rule)
+            errors: Key = *who, denominator
+            lists: Key = *who, rule
             if model in ("IICF", "Random"):
                 errors, lists = (model, "predicted"), (model, reading["lists"])
             named[f"{model}, {name}"] = (
@@ -132,7 +133,7 @@ def _sweep(
         }
         return made | {"unseen": plain.select(users, plain.hide_seen(users, scores), length)}
 
-    made = {}
+    made: dict[Key, Any] = {}
     for name, model in models.items():
         for k, (votes, top, bottom, *negative) in _sums(
             plain, model.combine(by_ratings, users), users, sizes
@@ -171,5 +172,5 @@ def _sums(
         similarity = similarity * (np.arange(len(similarity))[:, None] != users)
         yield (
             "all",
-            [product(t, w).T.copy() for t, w in zip(tables, weights(similarity), strict=False)],
+            [row_major(product(t, w).T) for t, w in zip(tables, weights(similarity), strict=False)],
         )

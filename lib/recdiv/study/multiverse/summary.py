@@ -42,7 +42,8 @@ class Multiverse:
         claims: Iterable[str],
         effects: Mapping[str, tuple[str, str, str]],
     ) -> None:
-        self.data, self.choices, self.findings = results.data, dict(choices), {}
+        self.data, self.choices, self.model, self.findings = results.data, dict(choices), model, {}
+        self.plain_differences = [name for name, (*_, m) in effects.items() if "correlation" in m]
         rows, sizes, names, claims = [], [], set(results.models), list(claims)
         for name, reading in combinations(choices).items():
             found = {key: f for key in claims if (f := CLAIMS[key].under(name, results)).rows}
@@ -54,7 +55,7 @@ class Multiverse:
             rows.append(row | {"comparisons": sum(len(finding.rows) for finding in found.values())})
             for label, (*pair, metric) in effects.items():
                 first, second = (results.estimate(under(name, m, names), metric) for m in pair)
-                scale = 1 if "correlation" in metric else (first + second) / 2
+                scale = 1 if label in self.plain_differences else (first + second) / 2
                 sizes.append({"reading": name, "effect": label, **((first - second) / scale).row()})
         self.table, self.claims = pd.DataFrame(rows), list(found)
         self.effects = self.table[["reading", *choices, "beats_random"]].merge(pd.DataFrame(sizes))
