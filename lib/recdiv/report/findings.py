@@ -17,10 +17,10 @@ def reading_name(finding: Finding) -> str:
 
 
 def count(finding: Finding) -> str:
-    """Such as "5 of 6, 1 reversed"."""
+    """Such as "5 of 6 hold, 1 reversed"."""
     held, failed = finding.counts[HOLDS], finding.counts[REVERSED]
     return (
-        f"{held} of {len(finding.rows)}" + f", {failed} reversed" * bool(failed)
+        f"{held} of {len(finding.rows)} hold" + f", {failed} reversed" * bool(failed)
         if finding.rows
         else ""
     )

@@ -105,6 +105,11 @@ def table(
     _html(table_html(frame, digits, labelled), name, stored)
 
 
+def download(frame: pd.DataFrame, name: str, what: str) -> None:
+    """Offer a table that is too long to show, as `results/NAME.csv` on the site."""
+    _html(f"<p>{what}, in a table of {len(frame):,} rows on the book's site:</p>", name, frame)
+
+
 def results(
     results: Results | Sequence[Results],
     metrics: Iterable[str],
@@ -173,7 +178,7 @@ def verdicts(findings: Sequence[Finding], name: str, caption: str, folder: str =
         table_html(words.verdict_table(each, folder), None, False) for each in papers.values()
     )
     caption += (
-        " Under a verdict is how many of its comparisons hold. Each verdict links to its evidence."
+        " Each verdict counts its comparisons, and links to its evidence."
     )
     caption += " ⚠ marks lists that are no better than random ones." * ("⚠" in shown)
     _block("table-caption", "font-size:0.92em", inspect.cleandoc(caption))

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Mapping
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
@@ -17,13 +18,16 @@ TINTS |= {"inconclusive": YELLOW, "undecided": YELLOW, "not tested": GREY}
 Digits = int | Mapping[Any, int] | None
 
 
-class Markup(str):
+@dataclass(frozen=True)
+class Markup:
     """HTML that we wrote, which a table shows as it is."""
 
+    html: str
 
-def chip(verdict: str) -> Markup:
+
+def chip(verdict: str) -> str:
     style = f"background-color:rgba({TINTS[verdict]},0.25);border-radius:0.7em;padding:0.1em 0.5em"
-    return Markup(f'<span class="verdict" style="{style};display:inline-block">{verdict}</span>')
+    return f'<span class="verdict" style="{style};display:inline-block">{verdict}</span>'
 
 
 def with_interval_columns(frame: pd.DataFrame) -> pd.DataFrame:
@@ -54,7 +58,7 @@ def table_html(frame: pd.DataFrame, digits: Digits, labelled: bool) -> str:
             ]
             places = column_decimals(float(n) for n in numbers if isinstance(n, Real))
         columns.append([_cell(value, places) for value in values])
-        is_text = any(isinstance(value, str) for value in values)
+        is_text = any(isinstance(value, str | Markup) for value in values)
         styles.append(_words(columns[-1]) if is_text else "")
 
     def row(cells: Any, headers: int) -> str:
@@ -83,7 +87,7 @@ def _labels(index: pd.Index, level: int) -> list[str]:
 
 def _label(label: object) -> str:
     if label is None or isinstance(label, Markup):
-        return label or ""
+        return label.html if label else ""
     return f"{label:g}" if isinstance(label, float) else html.escape(str(label))
 
 

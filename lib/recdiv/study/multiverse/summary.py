@@ -60,6 +60,12 @@ class Multiverse:
         self.table, self.claims = pd.DataFrame(rows), list(found)
         self.effects = self.table[["reading", *choices, "beats_random"]].merge(pd.DataFrame(sizes))
 
+    def wide(self) -> pd.DataFrame:
+        """`table`, with three more columns for each effect."""
+        sizes = self.effects.pivot_table(["mean", "low", "high"], "reading", "effect", dropna=False)
+        sizes.columns = [f"{effect} ({part})" for part, effect in sizes.columns]
+        return self.table.join(sizes.sort_index(axis=1), on="reading")
+
     def explained(self) -> pd.DataFrame:
         """The share of each effect's variance (rows) that each choice explains alone (columns)."""
 
