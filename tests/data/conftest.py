@@ -18,7 +18,8 @@ ITEMS = """item,title,genres
 
 @pytest.fixture(autouse=True)
 def no_real_downloads(monkeypatch):
-    monkeypatch.setattr(download, "URL", "no-scheme")
+    monkeypatch.setattr(download, "GROUPLENS", "no-scheme")
+    monkeypatch.setattr(download, "URLS", {})
 
 
 @pytest.fixture

@@ -23,13 +23,13 @@ def test_joining_undoes_a_split(seed, as_dataset):
     assert mask.tolist() == held.tolist()
 
 
-def test_a_file_with_a_new_user_a_wider_scale_and_no_times(folder, tmp_path):
+def test_a_file_with_a_new_user_a_lower_rating_and_no_times(folder, tmp_path):
     train = rd.load(folder())
     (tmp_path / "test.csv").write_text("Held out\nUser ID;movie;stars\nzoe;10;0,5\n1;40;4\n")
     both, mask = join(train, load_test(tmp_path / "test.csv", train, columns={"rating": "stars"}))
-    assert both.to_frame()[mask].iloc[:, :3].to_numpy().tolist() == [["1", 40, 4], ["zoe", 10, 0.5]]
+    assert both.to_frame()[mask].iloc[:, :3].to_numpy().tolist() == [[1, 40, 4], ["zoe", 10, 0.5]]
     assert both.timestamp[~mask].tolist() == train.timestamp.tolist()
-    assert (both.scale, both.threshold) == ((0.5, 5), train.threshold)
+    assert (both.scale, both.threshold) == (train.scale, train.threshold)
 
 
 def test_a_movielens_test_file_has_no_header(folder, tmp_path):
@@ -43,17 +43,32 @@ def test_ids_take_the_training_type(folder):
     assert load_test(frame((12, "20", 3)), train).to_numpy().tolist() == [["12", 20, 3]]
 
 
-def test_a_test_dataset_brings_its_catalogue(folder):
-    train = rd.load(folder())
-    items = pd.DataFrame({"item": ["10", "new"], "genres": ["Other", "Noir|comedy"], "shelf": 3})
-    test = rd.Dataset.from_frames(frame((1, "new", 4), (3, "10", 2)), items)
+def test_no_test_rating_changes_the_training_data():
+    train = made_up.dataset()
+    both, mask = join(train, load_test(frame((1, 500, 0.5), (2, 501, 6)), train))
+    rest = both.subset(~mask)
+    assert rest.to_frame().equals(train.to_frame())
+    assert rest.user.tolist() == train.user.tolist()
+    assert (rest.scale, rest.threshold, both.rating[mask].tolist()) == ((1, 5), 3, [0.5, 6])
+    for stray in (-1, 45):
+        with pytest.raises(rd.RecdivError, match=f"row 0: rating '{stray}' stands apart"):
+            load_test(frame((1, 500, stray)), train)
+    with pytest.raises(rd.RecdivError, match="outside the scale"):
+        load_test(frame((1, 500, 6)), train, scale=(1, 5))
+
+
+def test_the_options_of_the_training_data_suit_its_test(folder):
+    path = folder("user,item,stars\n1,10,5\n1,20,1\n2,10,2\n2,20,4\n3,30,3\n3,10,-1")
+    options = {"items": path / "items.csv", "columns": {"rating": "stars"}, "unrated": -1}
+    options |= {"min_ratings": 2, "top_genres": 2, "threshold": 4, "name": "x"}
+    train = rd.load(path, **options)
+    train = train.subset(train.rating > 1)
+    test = load_test(frame((1, 20, 3), (1, 30, 4), (3, 20, 4), (2, 40, -1)), train, **options)
     both, mask = join(train, load_test(test, train))
-    assert both.catalogue.loc[["10", "new"]].to_dict("list") == {
-        "title": ["Amélie (2001)", "new"],
-        "genres": ["Comedy|Romance", "Comedy|Noir"],
-        "shelf": ["", "3"],
-    }
-    assert both.to_frame()["item"][mask].tolist() == ["new", "10"]
+    assert both.to_frame()[mask].to_numpy().tolist() == [[1, 20, 3]]
+    assert [note[:23] for note in both.dropped[len(train.dropped) :]] == [
+        "Test ratings: Dropped 1"
+    ] * 3
 
 
 def test_clicks(folder):

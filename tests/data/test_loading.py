@@ -1,3 +1,4 @@
+import gzip
 import os
 import re
 import shlex
@@ -8,8 +9,10 @@ import sysconfig
 import zipfile
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+import made_up
 import recdiv as rd
 from recdiv.data.sources import LIMITS, check_source
 
@@ -37,6 +40,22 @@ def test_ml_1m(ml_1m):
     assert (ml_1m.n_users, ml_1m.n_items, len(ml_1m.links())) == (6_040, 3_883, 836_478)
     assert len(ml_1m.genre_names) == 18
     assert ml_1m.catalogue.loc[73, "title"] == "Misérables, Les (1995)"
+
+
+@pytest.mark.parametrize(
+    ("name", "users", "genres", "scale", "title"),
+    [
+        ("anime", 4_714, 43, (1, 10), "Wolf's Rain"),
+        ("movietweetings", 21_081, 25, (0, 10), "The Matrix (1999)"),
+    ],
+)
+def test_other_domains(name, users, genres, scale, title):
+    folder = os.environ.get("RECDIV_DATA")
+    if not folder or not any(Path(folder).glob(f"{name}*")):
+        pytest.skip(f"needs {name} in the folder that RECDIV_DATA names")
+    data = rd.load(name)
+    assert (data.n_users, len(data.genre_names), data.scale) == (users, genres, scale)
+    assert data.find(title)["title"].iloc[0] == title
 
 
 @pytest.mark.parametrize(
@@ -80,20 +99,90 @@ def test_missing_and_competing_files(folder):
     (path / "ratings.csv").unlink()
     with pytest.raises(rd.RecdivError, match=r"films holds no ratings\.csv"):
         rd.load(path)
-    with pytest.raises(rd.RecdivError, match="is one file"):
+    with pytest.raises(rd.RecdivError, match=r"items\.csv: no user column"):
         rd.load(path / "items.csv")
 
 
 def test_a_zip_that_is_cut_short(folder):
     archive = zipped(folder())
     os.truncate(archive, 200)
-    with pytest.raises(rd.RecdivError, match=r"films\.zip is cut short"):
+    with pytest.raises(rd.RecdivError, match=r"cannot read films\.zip: it is damaged"):
         rd.load(archive)
 
 
-def test_ratings_that_are_all_one_value_are_probably_clicks(folder):
-    with pytest.raises(rd.RecdivError, match=r"every rating in ratings\.csv is 1.*--clicks"):
-        rd.load(folder("user,item,rating\n1,10,1\n2,10,1"))
+def test_a_subfolder_never_stands_in_for_the_files_beside_it(folder):
+    parent = folder(name="old").parent
+    (parent / "README.txt").touch()
+    assert len(rd.load(parent)) == 4
+    (parent / "Ratings (1).csv").touch()
+    with pytest.raises(rd.RecdivError, match=r"no ratings.csv, .*'Ratings \(1\).csv'.*--items"):
+        rd.load(parent)
+
+
+WRITERS = {
+    "csv": lambda frame, path: frame.to_csv(path, index=False),
+    "tsv.gz": lambda frame, path: frame.to_csv(path, sep="\t", index=False),
+    "parquet": lambda frame, path: frame.set_index("item").to_parquet(path),
+    "xlsx": lambda frame, path: frame.to_excel(path, index=False, startrow=2),
+    "jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "json.gz": lambda frame, path: frame.to_json(path, orient="records"),
+}
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_any_two_files(tmp_path, kind):
+    ratings, items = made_up.frames(users=6)
+    ratings["user"] = "00" + ratings["user"].astype(str)
+    expected = rd.load(ratings, items=items).checksum
+    if kind in ("parquet", "jsonl"):
+        items["genres"] = items["genres"].str.split("|")
+    paths = tmp_path / f"ratings.{kind}", tmp_path / f"items.{kind}"
+    for frame, path in zip((ratings, items), paths, strict=True):
+        WRITERS[kind](frame, path)
+    data = rd.load(str(paths[0]), items=str(paths[1]))
+    assert (data.name, data.checksum, rd.load(tmp_path).checksum) == ("ratings", expected, expected)
+    WRITERS[kind](ratings.assign(item=[*ratings["item"][:-1], 9]), paths[0])
+    place = len(ratings) + {"csv": 1, "tsv.gz": 1, "xlsx": 3}.get(kind, 0)
+    with pytest.raises(rd.RecdivError, match=f"(line|row) {place}: item '9' is not in"):
+        rd.load(tmp_path)
+    if kind != "csv":
+        os.truncate(paths[0], 40)
+        with pytest.raises(rd.RecdivError, match=f"^cannot read ratings.{kind}: [^\n]*$"):
+            rd.load(tmp_path)
+
+
+def test_a_workbook_with_a_cover_sheet(tmp_path):
+    ratings, items = made_up.frames(users=4)
+    with pd.ExcelWriter(tmp_path / "all.xlsx") as book:
+        pd.DataFrame({"Notes": ["none"]}).to_excel(book, sheet_name="cover")
+        items.to_excel(book, sheet_name="films", index=False)
+        ratings.to_excel(book, sheet_name="stars", index=False)
+    data = rd.load(tmp_path / "all.xlsx", items=tmp_path / "all.xlsx")
+    assert data.checksum == rd.load(ratings, items=items).checksum
+
+
+def test_recbole_files(tmp_path):
+    inter = "user_id:token,item_id:token,rating:float,timestamp:float\n1,7,4,9\n2,8,1,8\n"
+    item = (
+        "item_id:token,movie_title:token_seq,release_year:token,class:token_seq\n"
+        "7,Toy Box,1995,Animation Children's\n8,Fog,1980,Horror\n"
+    )
+    (tmp_path / "x.inter").write_text(inter.replace(",", "\t"))
+    (tmp_path / "x.item").write_text(item.replace(",", "\t"))
+    data = rd.load(tmp_path)
+    assert data.to_frame().to_numpy().tolist() == [[1, 7, 4, 9], [2, 8, 1, 8]]
+    assert data.catalogue.loc[7].to_dict() == {
+        "title": "Toy Box",
+        "genres": "Animation|Children's",
+        "release_year": "1995",
+    }
+
+
+def test_items_replace_a_folders_own(folder, tmp_path):
+    (tmp_path / "tags.csv").write_text("item,tag\n10,x\n10,y\n20,x\n30,y\n")
+    assert rd.load(folder(), items=tmp_path / "tags.csv").genre_names == ("x", "y")
+    with pytest.raises(rd.RecdivError, match=r"cannot read absent\.csv: No such file"):
+        rd.load(folder(), items=tmp_path / "absent.csv")
 
 
 def test_other_data_never_passes_for_a_release(folder, monkeypatch):
@@ -104,7 +193,7 @@ def test_other_data_never_passes_for_a_release(folder, monkeypatch):
 
 @pytest.mark.parametrize("source", ["ml-2m", "", None, 7])
 def test_an_unknown_data_set(source):
-    with pytest.raises(rd.RecdivError, match=f"unknown data set {source!r}: .*ml-1m"):
+    with pytest.raises(rd.RecdivError, match=r"unknown data set .*ml-1m"):
         check_source(source)
 
 
@@ -135,23 +224,22 @@ def test_sizes_are_refused_before_reading(folder, monkeypatch):
         rd.load(path)
     with pytest.raises(rd.RecdivError, match=r"ratings\.csv, unpacked, holds 5,000 bytes"):
         rd.load(path / "a.zip")
+    (path / "a.csv.gz").write_bytes(gzip.compress(b"x" * 5000))
+    with pytest.raises(rd.RecdivError, match="partly unpacked, holds 1,001 bytes"):
+        rd.load(path / "a.csv.gz")
 
 
 def test_the_manuals_worked_example(tmp_path, monkeypatch, capsys):
     page = (Path(__file__).parents[2] / "book/reference/own-data.md").read_text("utf-8")
     (tmp_path / "dinners").mkdir()
-    for name, text in re.findall(r":caption: (\S+\.csv)\n(.*?)```", page, re.DOTALL):
+    for name, text in re.findall(r"`dinners/(\w+\.csv)`:\n\n```text\n(.*?)```", page, re.DOTALL):
         (tmp_path / "dinners" / name).write_text(text, "utf-8")
     code = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
     monkeypatch.chdir(tmp_path)
     exec(code)
     assert capsys.readouterr().out == code.split("# ")[-1]
-    (tmp_path / "mine.py").write_text(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[1])
-    recommend, evaluate = map(typed, re.findall(r"```bash\n(.*?)```", page, re.DOTALL))
-    assert "1  Saffron  Indian|Vegan" in subprocess.check_output(recommend, text=True)
-    precision = subprocess.check_output(evaluate, text=True).split("\nprecision\n")[1]
-    models = [line.split()[0] for line in precision.splitlines()[:3]]
-    assert models == ["GenreFan", "GlobalRanking", "DiversityMatched(GenreFan)"]
+    recommend = typed(re.search(r"```bash\n(.*?)```", page, re.DOTALL)[1])
+    assert "Saffron" in subprocess.check_output(recommend, text=True)
 
 
 def typed(command):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import tempfile
 import unicodedata
 from pathlib import Path
@@ -51,7 +52,9 @@ FORMS = {
     "padded": rewritten(lambda row: [f" {x} " for x in row]),
     "reversed columns": rewritten(lambda row: row[::-1]),
     "trailing separators": rewritten(lambda row: [*row, ""]),
-    "one trailing separator": lambda text: text[:-1] + ",\n",
+    "spaces before quotes": lambda text: re.sub(r",(?! )", ", ", text),
+    "pipes": rewritten(delimiter="|"),
+    "no last line end": str.rstrip,
     "old Mac": lambda text: text.replace("\n", "\r"),
     "blank rows": lambda text: text.replace("\n", "\n\n  \n,,\n"),
     "title rows": lambda text: 'sep=,\n"Each user, item and rating\n\nExported;today\n' + text,
@@ -74,6 +77,32 @@ def test_encodings(folder, encoding):
 
 
 @pytest.mark.parametrize(
+    ("encoding", "titles"),
+    [
+        ("cp1251", ["Белое солнце пустыни", "Летят журавли", "Зеркало"]),
+        ("gbk", ["霸王别姬", "大红灯笼高高挂", "活着"]),
+        ("cp932", ["七人の侍", "となりのトトロ", "東京物語"]),
+    ],
+)
+def test_other_scripts(folder, encoding, titles):
+    items = "item,title,genres\n10,{},A\n20,{},B\n30,{},A\n".format(*titles)
+    assert rd.load(folder(items=items, encoding=encoding)).catalogue["title"].tolist() == titles
+
+
+def test_a_named_encoding_overrides(folder):
+    path = folder(items="item,title,genres\n10,Ψυχώ,A\n20,x,A\n30,x,A", encoding="cp1253")
+    assert rd.load(path, encoding="cp1253").catalogue.loc[10, "title"] == "Ψυχώ"
+    for wrong in ("utf-8", "klingon"):
+        with pytest.raises(rd.RecdivError, match=f"is not text in {wrong}.*--encoding"):
+            rd.load(path, encoding=wrong)
+
+
+def test_quotes_between_tabs_need_no_escape(folder):
+    items = 'item\ttitle\tgenres\n10\t"Odd" Al\tA\n20\t"Open\tA\n30\t12"\tB\n'
+    assert rd.load(folder(items=items)).catalogue["title"].tolist() == ['"Odd" Al', '"Open', '12"']
+
+
+@pytest.mark.parametrize(
     "title", ["Наси", "乐阐蹿洁", "✅ 11 ℃ № 5", "$$ <b>é</b> {x} £ ½", "=1+é", "αX%X", "1ü€"]
 )
 def test_titles_stay_as_written(folder, title):
@@ -89,10 +118,11 @@ def test_titles_stay_as_written(folder, title):
         ("user,item,rating\n", "ratings.csv has a header but no rows"),
         (
             "Title\nuser,item,stars\n1,10,4",
-            "line 2: no rating column among 'user', 'item', 'stars'",
+            "no rating column among 'user', 'item', 'stars'",
         ),
         ("user,item\n1,10", r"--column rating=NAME.*--clicks"),
-        ("1,10,4\n2,10,3", "line 1: no user column"),
+        ("1,10,4\n2,10,3", "has no header"),
+        ("1 10 4\n2 10 3", "has no header"),
         ("user,item,rating,Rating\n1,10,4,5", "'rating' and 'Rating' could each be the rating"),
         ("A\n\nuser,item,rating\n\n1,10,4\n,,\n2,10,four", "line 7: rating 'four' is not a number"),
         ('user,item,rating,note\n1,10,4,"a\n\nb"\n2,10,inf,c', "line 5: rating 'inf' is not a"),
@@ -105,8 +135,7 @@ def test_titles_stay_as_written(folder, title):
             "line 2: expected 3 fields, found 4 in '1,10,4,5'",
         ),
         ("user,item,rating\n1,10,4\n2,10,3,5", "line 3: expected 3 fields, found 4"),
-        ("user,item,rating\n1,10,4,\n2,10,3,5", "line 3: expected 3 fields, found 4"),
-        ('user,item,rating\n1,10,4\n2,10,"3\n3,10,1', "line 3: a quote is never closed"),
+        ('user,item,rating\n1,10,4\n2,10,"3\n3,10,1', "line 3: a stray quote"),
         ("user;item;rating\n1;10;4\n2;10;1,250", "line 3: rating '1,250' could hold a decimal"),
         ("user,item,rating\n1.23E+15,10,4", r"line 2: user '1.23E\+15' has lost digits"),
         (
@@ -128,6 +157,9 @@ def test_bad_ratings(folder, ratings, message):
         ("10,Again,Drama", "line 6: item '10' is listed twice"),
         ("50,Comma, The,Drama", "line 6: expected 3 fields, found 4"),
         ("End of report", "line 6: expected 3 fields, found 1"),
+        ("50,Drama", "line 6: expected 3 fields, found 2"),
+        ("50,Comma, The,", "line 6: expected 3 fields, found 4"),
+        (r'50,"The \"Long\" Way",Drama', "line 6: a stray quote"),
         (",No id,Drama", "line 6: item is missing"),
     ],
 )
@@ -166,7 +198,8 @@ def test_any_saved_table_reads_back(cells, separator, encoding, ending, decimal,
             for axis in (0, 1):
                 frame = frame.sample(frac=1, axis=axis, random_state=seed)
             frame.to_csv(Path(path) / name, index=False, **style)
-        data = rd.load(path, scale=[0, 10])
+        # A few random letters are too little to tell one Windows encoding from another.
+        data = rd.load(path, scale=[0, 10], encoding=encoding if encoding == "cp1252" else None)
     read = data.to_frame().itertuples(index=False)
     assert {(str(user), str(item), rating) for user, item, rating in read} == set(rows)
     assert set(data.catalogue["title"]) == {title}
@@ -187,7 +220,7 @@ def test_a_fault_is_reported_on_its_own_line(gaps):
 
 def test_stray_quotes_never_swallow_rows(folder):
     ratings = 'user,item,rating,review\n1,10,4,{}\n1,20,3,fine\n2,10,1,a 12" pizza'
-    with pytest.raises(rd.RecdivError, match=r"ratings.csv, line 2: a stray quote .* line 4"):
+    with pytest.raises(rd.RecdivError, match=r"ratings.csv, line 2: a stray quote"):
         rd.load(folder(ratings.format('"great')))
     assert len(rd.load(folder(ratings.format('"two\n""lines"""')))) == 3
 

@@ -13,7 +13,7 @@ NOON = 1706702400  # 31 January 2024, 12:00 UTC
 def read(times, **options):
     ratings = pd.DataFrame({"user": range(len(times)), "item": 1, "rating": 4, "timestamp": times})
     items = pd.DataFrame({"item": [1], "genres": ["A"]})
-    seconds = rd.Dataset.from_frames(ratings, items, **options).timestamp
+    seconds = rd.Dataset.from_frames(ratings, items, scale=(1, 5), **options).timestamp
     return None if seconds is None else seconds.tolist()
 
 
@@ -24,6 +24,8 @@ def read(times, **options):
         *(45322.5, 20240131120000, "2024-01-31T12:00:00Z", "2024-01-31 14:00+02:00"),
         *("2024/01/31 12:00", "31/01/2024 12:00", "31.01.2024, 12:00", "1/31/24 12:00 PM"),
         *("31 Jan 2024 12:00", "January 31, 2024 12:00", "2024-01-31 12:00:00 UTC"),
+        *("Wed Jan 31 2024 13:00:00 GMT+0100 (Central European Time)", "2024-01-31 07:00 UTC-5"),
+        *("Wed, 31 Jan 2024 12:00:00 GMT", "31-Jan-24 12:00", "31/01/2024 17:30 GMT+05:30"),
         *(pd.Timestamp("2024-01-31 12:00"), pd.Timestamp("2024-01-31 13:00", tz="Europe/Paris")),
     ],
 )
@@ -46,6 +48,17 @@ def test_one_telling_date_settles_the_column():
     assert read(["02/01/2024 12:00", "01/31/2024 12:00"]) == [NOON + 86_400, NOON]
 
 
+def test_dates_as_digits():
+    midnights = [NOON - 43_200, NOON + 43_200]
+    assert read([20240131, 20240201]) == midnights
+    assert read(["31012024", "01022024"], dates="day-first") == midnights
+    assert read([1312024, 2012024], dates="month-first") == midnights
+
+
+def test_an_offset_holds_for_its_own_row_only():
+    assert read(["2024-01-31 14:00+02:00", "2024-01-31 12:00"]) == [NOON, NOON]
+
+
 def test_steps_stay_and_an_empty_column_is_no_times():
     assert read([3, 1, 2]) == [3, 1, 2]
     assert read([None, None]) is None
@@ -61,6 +74,8 @@ def test_steps_stay_and_an_empty_column_is_no_times():
         (["01/31/2024", "31/01/2024"], "row 1: timestamp '31/01/2024' is not a month-first date"),
         (["2024-01-31", "2024-13-01"], "row 1: timestamp '2024-13-01' is not a date"),
         (["2024-01-31", "now"], "row 1: timestamp 'now' is not a date"),
+        (["31 Jan 2024 12:00 EST"], "is not a date"),
+        ([15032024, 1042024], "row 0: timestamp '15032024' looks like a date.*--dates day-first"),
         (["10:30"], "is not a date"),
         ([NOON, NOON, "soon"], "row 2: timestamp 'soon' is not a date"),
         ([NOON, None], "row 1: timestamp is not a date"),

@@ -1,7 +1,7 @@
 """The one container for ratings that every model and metric reads."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,8 +21,9 @@ ARRAYS = ("user", "item", "rating", "timestamp", "genres")
 class Dataset:
     """Ratings and a catalogue. Make one with `recdiv.load` or `Dataset.from_frames`.
 
-    `users` and `items` hold the caller's ids, sorted. `user` and `item` hold positions in them, one
-    per rating, sorted by user and then item, so nothing depends on the order of a file's rows.
+    `users` and `items` hold the caller's ids, sorted, with users added later at the end. `user` and
+    `item` hold positions in them, one per rating, sorted by user and then item, so nothing depends
+    on the order of a file's rows.
 
     It cannot be changed: its arrays are read-only, and `users`, `items` and `catalogue` are copies.
     """
@@ -48,11 +49,23 @@ class Dataset:
                 vars(self)[name] = frozen(np.array(values))  # the caller keeps their own
 
     @staticmethod
-    def from_frames(ratings: pd.DataFrame, items: pd.DataFrame, **options: Any) -> "Dataset":
+    def from_frames(ratings: pd.DataFrame, items: Any = None, **options: Any) -> "Dataset":
         """Build from user, item, rating[, timestamp] and item, genres[, title] tables."""
-        from recdiv.data.frames import from_frames  # which imports this module
+        from recdiv.data.loading import load  # these modules import this one
 
-        return from_frames(ratings, items, **options)
+        return load(ratings, items=items, **options)
+
+    def with_user(self, user: Any, history: Mapping[Any, float] | Iterable[Any]) -> "Dataset":
+        """A Dataset with one more user: their titles or ids, in the order watched, and ratings."""
+        from recdiv.data.history import with_user
+
+        return with_user(self, user, history)
+
+    def find(self, title: str) -> pd.DataFrame:
+        """The catalogue's rows whose titles hold these words, the likeliest first."""
+        from recdiv.data.titles import Titles
+
+        return self.catalogue.iloc[Titles(self).search(str(title))]
 
     def __len__(self) -> int:
         return len(self.rating)
@@ -251,11 +264,17 @@ def _ones(columns: IntArray, per_row: IntArray, width: int) -> Sparse:
     return matrix
 
 
+def locate(known: pd.Index, asked: pd.Index) -> IntArray:
+    """The position of each id, or -1."""
+    positions = known.get_indexer(asked)
+    if (missed := positions < 0).any():  # 7 typed at a prompt arrives as "7"
+        positions[missed] = known.astype(str).get_indexer(asked[missed].astype(str))
+    return positions
+
+
 def _positions(known: pd.Index, ids: Iterable[Any], kind: str) -> IntArray:
     asked = pd.Index([ids] if np.isscalar(ids) else ids)
-    if asked.dtype != known.dtype and not (asked.dtype.kind == "f" and known.dtype.kind == "i"):
-        known, asked = known.astype(str), asked.astype(str)  # 7 typed at a prompt arrives as "7"
-    positions = known.get_indexer(asked)
+    positions = locate(known, asked)
     if (positions < 0).any():
         raise RecdivError(f"unknown {kind} id {str(asked[positions < 0][0])!r}")
     return positions

@@ -1,244 +1,120 @@
-"""Delimited text as a table that can say on which line a bad value stands."""
+"""A table whose columns are found by name, and that can say where a bad value stands."""
 
-import csv
-import io
 import re
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from recdiv.data.options import CLICKS, spelt_column
+from recdiv.data.options import CLICKS, COLUMNS, Options
 from recdiv.errors import RecdivError
 
-# The headers that each column answers to, best first. Two of one rank are ambiguous.
+# The headers that each column answers to, best first. Two of one rank, "a|b", are ambiguous.
 HEADERS = {
     "user": ["userid", "user"],
     "item": ["itemid", "item", "movieid", "movie"],
     "rating": ["rating"],
     "timestamp": ["timestamp", "datetime", "date|time"],
-    "genres": ["genres|genre"],
-    "title": ["title", "name"],
+    "genres": ["genres|genre", "categories|category", "tags|tag", "class"],
+    "title": ["title", "name", "movietitle"],
 }
-SEPARATORS = ("::", "\t", ";", ",")
-HEADER_WITHIN = 50  # lines
 
 
 class Wanted(NamedTuple):
-    """The columns to find in a table, and the headers that each answers to."""
+    """The columns to find in a table."""
 
-    required: Sequence[str]
     headers: dict[str, list[str]]
+    required: Sequence[str]
+    order: Sequence[str] = ()  # of the columns in a file that may have no header
+    mappable: bool = False  # by the option `columns`
+
+    def named_in(self, header: Iterable[Any]) -> int:
+        return sum(bool(matches(header, ranks)) for ranks in self.headers.values())
 
 
-@dataclass
+def wanted_columns(kind: str, options: Options) -> Wanted:
+    """The columns of a table of "items", "ratings" or "test" ratings, under the caller's names."""
+    order = ["item", "title", "genres"] if kind == "items" else list(COLUMNS[:4])
+    headers = {name: HEADERS[name] for name in order if not (options.clicks and name == "rating")}
+    headers["item"] = HEADERS["item"] + ["id"] * (kind == "items")
+    required = [name for name in headers if name not in ("title", "timestamp")]
+    for ours, theirs in options.columns.items():
+        if ours in headers:  # an item or test column may need mapping in one table but not another
+            either = ours == "item" or kind == "test"
+            headers[ours] = [theirs, *headers[ours] * either] if theirs else []
+            required += [ours] * bool(theirs and not either and ours not in required)
+    headers = dict(sorted(headers.items(), key=lambda header: header[0] not in required))
+    return Wanted(headers, required, order, mappable=True)
+
+
+@dataclass(frozen=True)
 class Table:
     label: str
-    cells: pd.DataFrame  # columns by position
-    header: Sequence[str]
-    found: dict[str, int]  # our name -> position
-    place: Callable[[Any], str]  # a label of `cells.index` -> "line 7"
+    cells: pd.DataFrame
+    place: Callable[[Any], str] = "row {}".format  # of a label of `cells.index`
+    found: dict[str, int] = field(default_factory=dict)  # our name -> position
 
     def __getitem__(self, column: str) -> pd.Series:
         return self.cells.iloc[:, self.found[column]]
 
-    def where(self, row: int) -> str:
+    def where(self, row: Any) -> str:
         return self.place(self.cells.index[row])
+
+    def without(self, rows: np.ndarray) -> "Table":
+        return replace(self, cells=self.cells[~rows]) if rows.any() else self
 
     def refuse(self, bad: ArrayLike, column: str, problem: str) -> None:
         """Stop at the first row that `bad` marks, if there is one."""
         if np.any(bad):
-            row = int(np.argmax(bad))
+            row = np.argmax(bad)
             cell = f"{column} {quoted(self[column].iloc[row])}".removesuffix(" ''")
             raise RecdivError(f"{self.label}, {self.where(row)}: {cell} {problem}")
+
+    def having(self, wanted: Wanted) -> "Table":
+        """The table with its columns found, and without its blank rows."""
+        header, found = self.cells.columns, dict[str, int]()
+        for column, ranks in wanted.headers.items():
+            option = f'columns={{"{column}": "NAME"}} (--column {column}=NAME)'
+            way_out = f"name it with {option}" if wanted.mappable else "correct the header"
+            hits = matches(header, ranks)
+            if len(hits) > 1:
+                both = " and ".join(map(quoted, header[hits]))
+                raise RecdivError(f"{self.label}: {both} could each be the {column}; {way_out}")
+            if hits and (column in wanted.required or hits[0] not in found.values()):
+                found[column] = hits[0]
+            elif column in wanted.required:
+                other = {"rating": CLICKS, "genres": 'items="FILE" (--items FILE)'}.get(column)
+                raise RecdivError(
+                    f"{self.label}: no {column} column among {', '.join(map(quoted, header[:20]))}"
+                    f"; {way_out}{f', or give {other}' if other else ''}"
+                )
+        blank = np.ones(len(self.cells), bool)
+        for position in range(len(header)):  # each column narrows the search
+            cells = self.cells.iloc[blank if position else slice(None), position]
+            blank[blank] = cells.isna() | (cells.dtype.kind in "OU" and cells.isin([""]))
+        if blank.all():
+            raise RecdivError(f"{self.label} has a header but no rows")
+        return replace(self.without(blank), found=found)
+
+
+def matches(header: Iterable[Any], ranks: list[str]) -> list[int]:
+    """The positions of the headers of the best rank that occurs."""
+    names = [plain(name) for name in header]
+    by_rank = ({plain(name) for name in rank.split("|")} for rank in ranks)
+    return next(filter(None, ([i for i, n in enumerate(names) if n in r] for r in by_rank)), [])
+
+
+@lru_cache(maxsize=1024)
+def plain(header: object, gap: str = "") -> str:
+    """A header without its case, its punctuation, or the type that RecBole adds to it."""
+    name = re.sub(r":(token|float)(_seq)?$", "", str(header).casefold())
+    return re.sub(r"[\W_]+", gap, name).strip(gap)
 
 
 def quoted(value: object) -> str:
     text = "" if pd.isna(value) is True else str(value)
     return repr(text if len(text) <= 60 else text[:60] + "...")
-
-
-def plain(header: object) -> str:
-    return re.sub(r"[\W_]", "", str(header).casefold())
-
-
-def from_frame(frame: pd.DataFrame, label: str, wanted: Wanted) -> Table:
-    if not isinstance(frame, pd.DataFrame):
-        raise RecdivError(f"{label} must be a pandas DataFrame, not {type(frame).__name__}")
-    if any(name is not None and name not in frame for name in frame.index.names):
-        frame = frame.reset_index()  # such as a catalogue indexed by item
-    header = [str(name) for name in frame.columns]
-    return _table(label, frame, header, _find(header, wanted, label), "row {}".format)
-
-
-def from_bytes(data: bytes, label: str, wanted: Wanted, layout: Sequence[str] = ()) -> Table:
-    """`layout` is the separator, then the columns, of a MovieLens file, which has no header."""
-    data = _as_utf8(data, label)
-    if not data or data.isspace():
-        raise RecdivError(f"{label} is empty")
-    if layout:
-        above, separator, header = 0, layout[0], list(layout[1:])
-    else:
-        above, separator, header = _find_header(data, wanted)
-    found = _find(header, wanted, f"{label}, line {above}")
-    quoting: Any = csv.QUOTE_NONE if separator in ("::", "|") else csv.QUOTE_MINIMAL
-    if separator == "::":  # the fast parser takes only one character
-        data, separator = data.replace(b"::", b"\x1f"), "\x1f"
-    dialect = {"delimiter": separator, "quoting": quoting, "skipinitialspace": True}
-
-    def body() -> io.BytesIO:
-        stream = io.BytesIO(data)
-        for _ in range(above):
-            stream.readline()
-        return stream
-
-    def rows() -> Iterator[tuple[int, list[str]]]:
-        """The rows as pandas counts them, each with its first line. Slow, so kept for faults."""
-        reader, line = csv.reader(map(bytes.decode, body()), **dialect), above + 1
-        try:
-            for row in reader:
-                if len(row) > 1 or "".join(row).strip(" \t"):
-                    yield line, row
-                line = above + reader.line_num + 1
-        except csv.Error:  # a field of over 128 kB
-            yield line, []
-
-    def parse(**more: Any) -> pd.DataFrame:
-        time = found.get("timestamp")
-        kinds = {i: object for i in range(len(header)) if i != time}  # "category" reads 007 as 7
-        if layout and time and not _any_field_starts_with_zero(data):
-            kinds = {}  # no leading zero to keep, and numbers are much quicker than text
-        with warnings.catch_warnings():
-            warnings.simplefilter("error", pd.errors.ParserWarning)
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-            gaps = {"keep_default_na": False, "na_values": {time: [""]}}
-            names = {"header": None, "names": range(len(header)), "index_col": False}
-            return pd.read_csv(body(), dtype=kinds, **gaps, **names, **dialect, **more)
-
-    def check_widths() -> int:
-        line = above
-        for line, row in rows():
-            if len(row) == 1 or "".join(row[len(header) :]).strip():
-                text = quoted(separator.join(row).replace("\x1f", "::"))
-                raise RecdivError(
-                    f"{label}, line {line}: expected {len(header)} fields, found {len(row)} in "
-                    f"{text}; look for a stray separator or quote"
-                )
-        return line
-
-    try:
-        cells = parse()
-        if "genres" in found:  # where a stray line would pass for an item with no category
-            check_widths()
-    except (pd.errors.ParserError, pd.errors.ParserWarning):
-        last = check_widths()
-        try:
-            cells = parse(usecols=range(len(header)))  # the surplus fields are all empty
-        except pd.errors.ParserError:
-            raise RecdivError(f"{label}, line {last}: a quote is never closed") from None
-
-    if b'"' in data and above + len(cells) < data.count(b"\n") + (not data.endswith(b"\n")):
-        _check_quotes(csv.reader(map(bytes.decode, body()), strict=True, **dialect), label, above)
-
-    def place(row: int) -> str:
-        line, _ = next(islice(rows(), row, None), (None, None))
-        return f"line {line}" if line else f"row {row + 1}"
-
-    return _table(label, cells, header, found, place)
-
-
-def _check_quotes(reader: Any, label: str, above: int) -> None:
-    """Two stray quotes would silently make one field of all the rows between them."""
-    while True:
-        first = reader.line_num + 1
-        try:
-            if next(reader, None) is None:
-                return
-        except csv.Error:
-            if reader.line_num > first:
-                raise RecdivError(
-                    f"{label}, line {above + first}: a stray quote takes in every row up to line "
-                    f"{above + reader.line_num}"
-                ) from None
-
-
-def _as_utf8(data: bytes, label: str) -> bytes:
-    if not data.isascii():
-        from charset_normalizer import from_bytes as decode
-
-        encodings = ["utf_8", "utf_16", "cp1252"]
-        # Sampling one byte makes validity decide; judged on looks, odd UTF-8 passes for cp1252.
-        text = decode(data, 1, 1, cp_isolation=encodings, preemptive_behaviour=False).best()
-        if text is None:
-            raise RecdivError(f"{label} is not text in UTF-8, UTF-16 or Windows-1252")
-        data = str(text).encode()
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
-
-
-def _any_field_starts_with_zero(data: bytes) -> bool:
-    """For MovieLens ratings, in which every separator and line end is a control character."""
-    byte = np.frombuffer(data, np.uint8)
-    return data.startswith(b"0") or bool(np.any((byte[:-1] < ord(" ")) & (byte[1:] == ord("0"))))
-
-
-def _find_header(data: bytes, wanted: Wanted) -> tuple[int, str, list[str]]:
-    """The line and separator that name the most of our columns, or else give the most fields."""
-    candidates = []
-    for number, line in enumerate(islice(io.BytesIO(data), HEADER_WITHIN), start=1):
-        text = line.decode()[:100_000].rstrip("\n")
-        for separator in SEPARATORS:
-            one = separator.replace("::", "\x1f")
-            reader = csv.reader(
-                [text.replace(separator, one)], delimiter=one, skipinitialspace=True
-            )
-            header = next(reader, [])
-            known = sum(bool(_matches(header, ranks)) for ranks in wanted.headers.values())
-            candidates.append(((known * (len(header) > 1), len(header)), number, separator, header))
-    return max(candidates, key=lambda candidate: candidate[0])[1:]
-
-
-def _matches(header: Sequence[str], ranks: list[str]) -> list[int]:
-    names = [plain(name) for name in header]
-    by_rank = ([i for i, name in enumerate(names) if name in rank.split("|")] for rank in ranks)
-    return next(filter(None, by_rank), [])
-
-
-def _find(header: Sequence[str], wanted: Wanted, where: str) -> dict[str, int]:
-    found: dict[str, int] = {}
-    for column, ranks in wanted.headers.items():
-        matches = _matches(header, ranks)
-        if len(matches) > 1:
-            both = " and ".join(quoted(header[i]) for i in matches)
-            raise RecdivError(
-                f"{where}: {both} could each be the {column} column; "
-                f"remove one, or choose with {spelt_column(column)}"
-            )
-        if matches and (column in wanted.required or matches[0] not in found.values()):
-            found[column] = matches[0]
-        elif column in wanted.required:
-            other = f", or declare {CLICKS}" if column == "rating" else ""
-            raise RecdivError(
-                f"{where}: no {column} column among {', '.join(map(quoted, header[:20]))}; "
-                f"name it with {spelt_column(column)}{other}"
-            )
-    return found
-
-
-def _table(
-    label: str, cells: pd.DataFrame, header: Sequence[str], found: dict[str, int], place: Any
-) -> Table:
-    blank = np.arange(len(cells))
-    for position in range(cells.shape[1]):  # each column narrows the search
-        column = cells.iloc[:, position] if position == 0 else cells.iloc[blank, position]
-        empty = column.dtype.kind == "O" and column.isin([""])
-        blank = blank[(column.isna() | empty).to_numpy(bool)]
-    if len(blank) == len(cells):
-        raise RecdivError(f"{label} has a header but no rows")
-    if len(blank):
-        cells = cells.iloc[np.delete(np.arange(len(cells)), blank)]
-    return Table(label, cells, header, found, place)
