@@ -25,8 +25,8 @@ def read_times(table: Table, dates: str | None) -> FloatArray | None:
     cells = table["timestamp"]
     if cells.dtype.kind == "M":
         seconds = _seconds(cells)
-    elif np.isfinite(numbers := as_numbers(cells)).mean() >= 0.5:
-        seconds = _from_numbers(table, numbers, dates)
+    elif np.isfinite(as_numbers(cells.iloc[:1000])).mean() >= 0.5:
+        seconds = _from_numbers(table, as_numbers(cells), dates)
     else:
         seconds = _from_text(table, cells, dates)
     if np.isnan(seconds).all() and not any(distinct(cells)[1]):
@@ -81,8 +81,9 @@ def _from_text(table: Table, cells: pd.Series, dates: str | None) -> FloatArray:
     month, day = (first, second) if dates == "month-first" else (second, first)
     table.refuse((month > 12)[codes], "timestamp", f"is not a {dates or 'day-first'} date")
     year = np.where(year > 99, year, 1969 + (year - 69) % 100)
-    for i in np.flatnonzero([part is not None for part in parts]):
-        texts[i] = YEAR_LAST.sub(rf"{year[i]}-{month[i]:02}-{day[i]:02}\4", texts[i])
+    for i, part in enumerate(parts):
+        if part:
+            texts[i] = f"{year[i]}-{month[i]:02}-{day[i]:02}{part[4]}"
     # The parser takes GMT+1 for an hour behind, as POSIX does, but a bare +1 as people mean it.
     written = pd.Series(texts).str.replace(r"(?:GMT|UTC) ?([-+]\d)|\(.*\)$", r"\1", regex=True)
     return _seconds(written.where(matching(f"{NO_ZONE_NAME}({WHOLE_DATE})", written)))[codes]
