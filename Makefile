@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: book test paper verify site lab assignments benchmark
+.PHONY: book test paper verify site pdf lab assignments benchmark
 
 book: .venv/.with-book
 	$(BIN)/recdiv build $(ARGS)
@@ -12,6 +12,9 @@ test: .venv/.with-test
 
 paper verify site: .venv/.with-book
 	$(BIN)/python -m recdiv.publish $@ $(ARGS)
+
+pdf: .venv/.with-pdf
+	$(BIN)/python -m recdiv.publish pdf $(ARGS)
 
 lab: .venv/.with-lab
 	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter lab book/index.ipynb --ServerApp.root_dir=.

@@ -19,25 +19,40 @@ latex:
   use_jupyterbook_latex: false
 
 sphinx:
-  extra_extensions:
-    - sphinx.ext.autodoc
-    - sphinx.ext.napoleon
-    - sphinx-mathjax-offline
-    - recdiv.publish.extension
   recursive_update: true
   config:
+    # In place of Jupyter Book's list, whose Thebe scripts would throw an error on every page.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - sphinx_book_theme
+      - sphinx_comments
+      - sphinx_copybutton
+      - sphinx_external_toc
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinx-mathjax-offline
+      - recdiv.publish.extension
     autodoc_member_order: bysource
     autodoc_typehints: none
     default_role: literal
     html_css_files: [book.css]
     html_favicon: book/_static/icon.svg
+    html_js_files: [[fit.js, {defer: defer}], [search.js, {defer: defer}]]
     html_static_path: [book/_static]
     html_theme_options:
+      extra_footer: >-
+        The text and code are under the MIT licence. The built-in sample is MovieLens data from
+        GroupLens Research (Harper and Konstan, 2015), and keeps
+        <a href="https://grouplens.org/datasets/movielens/">their terms</a>: use it for research,
+        credit it, imply no endorsement, pass it on only on these terms, and get their permission
+        before any commercial use.
       # The default search button here takes the place of the phone's menu button.
       navbar_persistent: []
       pygments_light_style: a11y-light
       pygments_dark_style: github-dark
       use_fullscreen_button: false
+    html_use_index: false
     language: en
     myst_dmath_double_inline: true
     myst_heading_anchors: 3

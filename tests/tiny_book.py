@@ -1,13 +1,25 @@
 """A book of three short notebooks, with the real book's configuration."""
 
+import base64
+import gzip
+import io
 import shutil
 from pathlib import Path
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from PIL import Image
 
 REPOSITORY = Path(__file__).parents[1]
-PARAMETERS = 'dataset = "sample"\nalpha = 0.2\nseed = 0\nsecond_dataset = None\nread_options = {}'
+PARAMETERS = """# The stored outputs are from other values. For the published numbers, set
+# alpha = 0.2 and more.
+
+# Install recdiv first.
+dataset = "sample"
+alpha = 0.2  # the weight on diversity
+seed = 0
+second_dataset = None
+read_options = {}"""
 IMPORTS = "import pandas as pd\n\nfrom recdiv.report import show"
 TOC = """
 format: jb-book
@@ -22,6 +34,20 @@ parts:
 
 def table(name):
     return f'show.table(pd.DataFrame({{"alpha": [alpha]}}), "{name}", "A caption")'
+
+
+def figure(number):
+    """A cell that displays what `show.figure` does, without the time that drawing takes."""
+    drawn = io.BytesIO()
+    Image.new("RGB", (40, 30), "red").save(drawn, "png")
+    svg = base64.b64encode(gzip.compress(b"<svg/>", mtime=0)).decode()
+    image = {"image/png": base64.b64encode(drawn.getvalue()).decode()}
+    metadata = {"image/png": {"alt": "A red box"}, "recdiv": {"figure": number, "svg": svg}}
+    caption = f'<div class="figure-caption">\n\n**Figure {number}.** Red.\n\n</div>'
+    return (
+        f"display({image}, metadata={metadata}, raw=True)\n"
+        f"display({{'text/markdown': {caption!r}}}, raw=True)"
+    )
 
 
 def write_page(root, page, *cells):

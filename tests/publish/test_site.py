@@ -1,11 +1,5 @@
 """The published site, built from the committed notebooks and read in a real browser."""
 
-import functools
-import importlib.util
-import os
-import shutil
-import threading
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -15,8 +9,13 @@ from bs4 import BeautifulSoup
 from recdiv.publish import book, notebooks
 from recdiv.publish.build import PAPERS_DATA, build_stored
 
-TOC = yaml.safe_load((book.ROOT / "_toc.yml").read_text())
+TOC = yaml.safe_load((book.ROOT / "_toc.yml").read_text("utf-8"))
 PAGES = [TOC["root"], *(entry["file"] for part in TOC["parts"] for entry in part["chapters"])]
+UNFOLD = """async () => {
+    document.querySelectorAll("article details").forEach((details) => (details.open = true));
+    await document.fonts.ready;
+    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+}"""
 FAULTS = r"""() => {
     const all = (selector) => [...document.querySelectorAll(selector)];
     const prose = document.querySelector("article").cloneNode(true);
@@ -33,27 +32,16 @@ FAULTS = r"""() => {
         ...(prose.textContent.match(/\$\$|\$[^$\s][^$\n]*\$|\\[a-zA-Z]{2,}|&#\d+;/g) ?? [])
             .map((text) => `raw markup ${text}`),
         ...all(".output.stderr, .output.traceback").map((output) => output.textContent),
+        ...all("article *").filter((box) => {
+            const { overflowX, textOverflow } = getComputedStyle(box);
+            const isCut = overflowX !== "visible" && box.scrollWidth > box.clientWidth + 1;
+            const hasCue = textOverflow === "ellipsis"
+                || getComputedStyle(box, "::before").content.includes("Scroll sideways");
+            return isCut && !hasCue && !box.closest("mjx-container");
+        }).map((box) => `cut off with no cue: ${box.textContent.trim().slice(0, 60)}`),
         ...(document.documentElement.scrollWidth > innerWidth ? ["scrolls sideways"] : []),
     ];
 }"""
-
-
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = ["chromium", "chromium-browser", "google-chrome"]
-    program = next(filter(None, map(shutil.which, names)), None)
-    if not program or not importlib.util.find_spec("playwright"):
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop("needs Chromium on the PATH, and playwright from the dev extra")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
 
 
 @pytest.fixture(scope="module")
@@ -61,53 +49,50 @@ def site(tmp_path_factory):
     return build_stored(tmp_path_factory.mktemp("published"))
 
 
-@pytest.fixture
-def visit(browser, site):
-    """Opens a page on a phone, and fails on any outside request, missing file or script error."""
-    server = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(QuietHandler, directory=site))
-    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    address, faults = f"http://127.0.0.1:{server.server_port}/", []
-    tab = browser.new_page(viewport={"width": 400, "height": 800}, color_scheme="dark")
-
-    def refuse(route):
-        faults.append(f"outside request to {route.request.url}")
-        route.abort()
-
-    def open_page(path):
-        tab.goto(address + path)
-        tab.evaluate("async () => { await window.MathJax?.startup?.promise }")
-        return tab
-
-    tab.route(lambda url: not url.startswith(address), refuse)
-    tab.on("response", lambda response: response.status < 400 or faults.append(response.url))
-    tab.on("pageerror", lambda error: faults.append(str(error)))
-    yield open_page
-    tab.close()
-    server.shutdown()
-    server.server_close()
-    assert faults == []
-
-
 @pytest.mark.parametrize("page", PAGES)
 def test_a_page_is_whole_on_a_phone(visit, page):
     tab = visit(f"{page}.html")
-    tab.evaluate("document.querySelectorAll('article details').forEach((d) => d.open = true)")
+    tab.evaluate(UNFOLD)
     assert tab.evaluate(FAULTS) == []
 
 
 def test_the_menu_opens_on_a_phone(visit):
     tab = visit("book/index.html")
     tab.locator("button.primary-toggle:visible").click()
-    tab.locator("dialog[open] a[href='pcf/04-pcf.html']").click()
-    tab.wait_for_url("**/04-pcf.html")
+    tab.locator("dialog[open] a[href$='-alpha.html']").click()
+    tab.wait_for_url("**/*-alpha.html")
 
 
-def test_search_finds_a_chapter(visit):
-    visit("search.html?q=Heron").locator("#search-results a[href*='triangle/']").first.wait_for()
+def test_search_finds_a_chapter(search):
+    assert any("triangle/" in address for address in search("Heron"))
+
+
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [
+        ("Eq. 7", "divers"),
+        ("Figure 3", "figure 3"),
+        ("MAE", "mean absolute error"),
+        ("bootstrap", "replacement"),
+        ("θ", "relevant"),
+        ("neighbors", "similar"),
+    ],
+)
+def test_search_leads_to_the_explanation(search, visit, query, words):
+    first = search(query)[0]
+    assert "#" in first
+    assert words in visit(first).locator(":target").inner_text().lower()
+
+
+@pytest.mark.parametrize("name", ["pcf/07-alpha", "07-alpha", "alpha"])
+def test_the_chapter_on_alpha_keeps_its_released_names(name):
+    (page,) = book.select(book.notebooks_of(book.ROOT), [name])
+    assert page.endswith("-alpha.ipynb")
 
 
 def test_both_explorers_respond(visit):
-    alpha, lists = visit("book/beyond/05-explorers.html").locator("div.explorer").all()
+    (page,) = [page for page in PAGES if page.endswith("explorers")]
+    alpha, lists = visit(f"{page}.html").locator("div.explorer").all()
     before = alpha.inner_text(), lists.inner_text()
     alpha.locator("input[type=range]").first.press("End")
     lists.locator("select").first.select_option(index=1)
@@ -134,6 +119,10 @@ def test_every_link_within_the_site_leads_somewhere(site):
 def test_a_notebook_defaults_to_the_sample_and_shows_the_papers_data(page):
     notebook = notebooks.read(book.ROOT / page)
     defaults = dict(dataset="sample", alpha=0.2, seed=0, second_dataset=None, read_options={})
+    defaults.update(other_datasets=[], model=None)
     assert notebooks.has_tag(notebook.cells[1], "parameters")
     assert notebooks.defaults(notebook) == defaults
     assert notebooks.values_used(notebook) == defaults | PAPERS_DATA
+    note = notebooks.STORED_NOTE.search(notebook.cells[1].source)
+    assert note
+    assert PAPERS_DATA["dataset"] in note[0]

@@ -33,6 +33,13 @@ def test_verdicts_are_compared_but_not_prose_or_timings():
     ]
 
 
+def test_each_reading_of_a_claim_has_its_own_verdict():
+    csv = "claim,reading,verdict\nP1,printed,holds\nP1,nearest,{}\n"
+    assert differences(csv.format("holds"), csv.format("inconclusive")) == [
+        "P1, nearest: verdict was holds, and is now inconclusive"
+    ]
+
+
 def test_verify_reruns_the_published_parameters_from_an_empty_cache(tmp_path, monkeypatch):
     root = tiny_book(tmp_path / "source")
     cell = """

@@ -1,34 +1,35 @@
-"""The commands behind `make paper`, `make verify` and `make site`."""
+"""The commands behind `make paper`, `make verify`, `make site` and `make pdf`."""
 
-import argparse
 import sys
 from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
 
 from recdiv.errors import RecdivError
-from recdiv.publish.build import build_stored, refresh
+from recdiv.publish.build import build_stored, refresh, site_in
+from recdiv.publish.printing import print_site
 from recdiv.publish.verify import verify
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m recdiv.publish", description=__doc__)
-    parser.add_argument("command", choices=["paper", "verify", "site"])
-    parser.add_argument("chapters", nargs="*", help="for paper: refresh only these")
-    parser.add_argument("--out", type=Path, default=Path("_build"))
-    arguments = parser.parse_args()
-    try:
-        if arguments.command == "paper":
-            print(refresh(arguments.chapters, arguments.out) / "index.html")
-        elif arguments.command == "site":
-            print(build_stored(arguments.out) / "index.html")
-        elif differences := verify():
-            sys.exit("\n".join(["The published results were not reproduced:", *differences]))
-        else:
-            print("The published headline tables and verdicts were reproduced.")
-    except RecdivError as error:
-        sys.exit(f"Error: {error}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+def main(
+    command: Literal["paper", "verify", "site", "pdf"],
+    chapters: Annotated[list[str] | None, typer.Argument(help="For paper: only these.")] = None,
+    out: Path = Path("_build"),
+) -> None:
+    if command == "paper":
+        print(refresh(chapters or [], out) / "index.html")
+    elif command == "site":
+        print(build_stored(out) / "index.html")
+    elif command == "pdf":
+        print(print_site(site_in(out) if site_in(out).exists() else build_stored(out)))
+    elif differences := verify():
+        sys.exit("\n".join(["The published results were not reproduced:", *differences]))
+    else:
+        print("The published headline tables and verdicts were reproduced.")
 
 
-if __name__ == "__main__":
-    main()
+try:
+    typer.run(main)
+except (RecdivError, OSError) as error:
+    sys.exit(f"Error: {error}")

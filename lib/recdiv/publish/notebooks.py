@@ -2,9 +2,10 @@
 
 import ast
 import base64
-import html
+import gzip
 import json
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,22 +13,33 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
-from recdiv.report.show import plain
-
 KERNEL = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
+# The comment that tells a committed notebook's defaults from the values behind its outputs.
+STORED_NOTE = re.compile(r"^# The stored outputs.*\n(#.*\n)*\n?", re.MULTILINE)
 
 
 def read(path: Path) -> NotebookNode:
-    return nbformat.read(path, as_version=4)
+    return nbformat.v4.upgrade(nbformat.read(path, as_version=4))  # older ones have no cell ids
 
 
 def write(notebook: NotebookNode, path: Path) -> None:
     aside = path.with_name(f".{path.name}.part")
     aside.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
     aside.replace(path)
+
+
+def stamped(path: Path, stamp: str) -> NotebookNode | None:
+    """The notebook that a site offers for download, if it ran on the inputs with this stamp."""
+    if (
+        not path.is_file()
+        or (notebook := read(path)).metadata.get("recdiv", {}).get("inputs") != stamp
+    ):
+        return None
+    notebook.cells = [cell for cell in notebook.cells if cell.id != "install-recdiv"]
+    return notebook
 
 
 def has_tag(cell: NotebookNode, *tags: str) -> bool:
@@ -45,15 +57,29 @@ def images(notebook: NotebookNode) -> list[bytes]:
 
 def tables(notebook: NotebookNode) -> list[tuple[str, str]]:
     """The name and CSV of each table that `show.table` displayed."""
-    stored = (output.get("metadata", {}).get("recdiv") for output in outputs(notebook))
-    return [(table["table"], "".join(table["csv"])) for table in stored if table]
+    stored = (output.get("metadata", {}).get("recdiv", {}) for output in outputs(notebook))
+    return [(table["table"], "".join(table["csv"])) for table in stored if "table" in table]
+
+
+def file_of(output: NotebookNode) -> tuple[str, bytes] | None:
+    """The CSV behind a table or the SVG behind a figure, with its path in the site."""
+    match output.get("metadata", {}).get("recdiv"):
+        case {"table": name, "csv": lines}:
+            return f"results/{name}.csv", "".join(lines).encode()
+        case {"figure": number, "svg": packed}:
+            return f"figures/figure-{number}.svg", gzip.decompress(base64.b64decode(packed))
+    return None
 
 
 def defaults(notebook: NotebookNode) -> dict[str, Any]:
     """The values in the parameters cell."""
     source = "\n".join(cell.source for cell in notebook.cells if has_tag(cell, "parameters"))
-    assignments = (line for line in ast.parse(source).body if isinstance(line, ast.Assign))
-    return {ast.unparse(line.targets[0]): ast.literal_eval(line.value) for line in assignments}
+    return {name: ast.literal_eval(line.value) for name, line in _assignments(source).items()}
+
+
+def _assignments(source: str) -> dict[str, ast.Assign]:
+    lines = ast.parse(source).body
+    return {ast.unparse(line.targets[0]): line for line in lines if isinstance(line, ast.Assign)}
 
 
 def values_used(notebook: NotebookNode) -> dict[str, Any]:
@@ -62,69 +88,47 @@ def values_used(notebook: NotebookNode) -> dict[str, Any]:
 
 
 def show_values_used(notebook: NotebookNode) -> None:
+    """Put those values in the parameters cell, and drop the comment that says they differ."""
     values = values_used(notebook)
-    for cell in notebook.cells:
-        if has_tag(cell, "parameters"):
-            cell.source = "\n".join(f"{name} = {_literal(value)}" for name, value in values.items())
+    for cell in (cell for cell in notebook.cells if has_tag(cell, "parameters")):
+        source = "\n" + STORED_NOTE.sub("", cell.source)
+        for name, line in _assignments(cell.source).items():
+            old = ast.get_source_segment(cell.source, line)
+            source = source.replace(f"\n{old}", f"\n{name} = {_literal(values[name])}")
+        cell.source = source.strip()
 
 
 def _literal(value: object) -> str:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
 
 
-def store_run(notebook: NotebookNode, run: NotebookNode, parameters: dict[str, Any]) -> None:
-    """Give a notebook the outputs of its run, and nothing that names this machine or this hour."""
-    private: dict[str, str] = {}
-    public = _without_paths(parameters, private)
-    notebook.metadata = nbformat.from_dict(KERNEL | {"recdiv": {"parameters": public}})
-    results = {cell.id: cell.outputs for cell in run.cells if cell.cell_type == "code"}
+def store_run(notebook: NotebookNode, shown: dict[str, list], parameters: dict[str, Any]) -> None:
+    """Give cells their outputs, by id, and nothing that names this machine or this hour."""
+    notebook.metadata = nbformat.from_dict(KERNEL | {"recdiv": {"parameters": _short(parameters)}})
     code_cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     for count, cell in enumerate(code_cells, start=1):
-        kept = [output for output in results[cell.id] if output.get("name") != "stderr"]
-        cell.outputs = nbformat.from_dict(_redact(kept, private))
+        cell.outputs = [out for out in shown.get(cell.id, []) if out.get("name") != "stderr"]
         for numbered in (cell, *cell.outputs):
             if "execution_count" in numbered:
-                numbered.execution_count = count
+                numbered.execution_count = count if cell.id in shown else None
         cell.metadata.pop("execution", None)
         cell.metadata.pop("papermill", None)
-        if has_tag(cell, "solution"):
-            cell.metadata.update(
-                collapsed=True, jupyter={"source_hidden": True, "outputs_hidden": True}
-            )
-        elif has_tag(cell, "hide-input", "remove-input") and not has_tag(cell, "parameters"):
+        if has_tag(cell, "hide-input", "remove-input"):
             cell.metadata.update(jupyter={"source_hidden": True})  # JupyterLab ignores the tags
 
 
-def _without_paths(value: Any, private: dict[str, str]) -> Any:
-    """The value with each path cut to its last part. `private` collects what was cut."""
+def _short(value: Any) -> Any:
+    """The value with the folders cut from each path. Pages print no paths of their own."""
     if isinstance(value, dict):
-        return {key: _without_paths(entry, private) for key, entry in value.items()}
-    if not (isinstance(value, str) and value and os.path.exists(os.path.expanduser(value))):  # noqa: PTH110, PTH111
-        return value
-    path = Path(value).expanduser()
-    name = path.resolve().name if path.name in ("", "..") else path.name
-    for form in (value, str(path.absolute()), str(path.resolve())):
-        if name and form != name and form.strip("./\\~"):
-            private.update({write(form): write(name) for write in (str, html.escape, plain)})
-    return name or value
-
-
-def _redact(value: Any, private: dict[str, str]) -> Any:
-    if isinstance(value, dict):
-        return {k: v if k == "image/png" else _redact(v, private) for k, v in value.items()}
+        return {key: _short(entry) for key, entry in value.items()}
     if isinstance(value, list):
-        return [_redact(entry, private) for entry in value]
-    if isinstance(value, str):
-        for path in sorted(private, key=len, reverse=True):
-            value = value.replace(path, private[path])
-    return value
+        return [_short(entry) for entry in value]
+    is_path = isinstance(value, str) and os.path.exists(os.path.expanduser(value))  # noqa: PTH110, PTH111
+    return f".../{Path(value).name}" if is_path and len(Path(value).parts) > 1 else value
 
 
-def mark_not_run(notebook: NotebookNode) -> None:
+def mark_not_run(notebook: NotebookNode, parameters: dict[str, Any]) -> None:
     """Drop outputs that belong to another run, and say so under the title."""
-    notebook.metadata.pop("recdiv", None)
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.update(outputs=[], execution_count=None)
+    store_run(notebook, {}, parameters)
     notice = "> **This page was not run in this build**, so it shows no results."
     notebook.cells.insert(1, nbformat.v4.new_markdown_cell(notice, id="not-run"))

@@ -2,6 +2,7 @@
 
 import io
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from recdiv.publish.build import checked
 from recdiv.publish.execute import execute
 
 HEADLINES = ["claims", "headline-pcf", "headline-triangle", "headline-beyond"]
-KEYS = ["dataset", "claim", "model", "metric"]
+KEYS = ["dataset", "claim", "reading", "model", "metric"]
 TIMED_CLAIM = "P3"
 # Single precision rounds differently from one processor to the next. That reorders a few near
 # ties, and moves the unclipped errors most: a handful of near-zero denominators dominate them.
@@ -22,23 +23,19 @@ RELATIVE_TOLERANCE = 0.002
 HEAVY_TAILED = {"mae": 0.02, "rmse": 0.25}
 
 
-def verify(root: Path = book.ROOT) -> list[str]:
+def verify(root: Path | None = None) -> list[str]:
     """Run the landing page from an empty cache, and list where it differs from the stored one."""
+    root = root or book.find()
     notebook = notebooks.read(root / book.LANDING_PAGE)
     published = dict(notebooks.tables(notebook))
     if missing := [name for name in HEADLINES if name not in published]:
         raise RecdivError(f"{book.LANDING_PAGE} holds no table {missing[0]}: run `make paper`")
-    parameters, _ = checked(notebooks.values_used(notebook), root)
+    values, *_ = checked(notebooks.values_used(notebook), root)
     with tempfile.TemporaryDirectory() as cache:
-        execute({book.LANDING_PAGE: notebook}, parameters, 1, {"RECDIV_CACHE": cache})
+        execute({book.LANDING_PAGE: notebook}, values, 1, {"RECDIV_CACHE": cache}, published=True)
     again = dict(notebooks.tables(notebook))
-    return [
-        f"{name}: {difference}"
-        for name in HEADLINES
-        for difference in (
-            differences(published[name], again[name]) if name in again else ["no longer shown"]
-        )
-    ]
+    found = {name: differences(published[name], again.get(name, "gone")) for name in HEADLINES}
+    return [f"{name}: {difference}" for name in HEADLINES for difference in found[name]]
 
 
 def differences(published_csv: str, recomputed_csv: str) -> list[str]:
@@ -48,12 +45,10 @@ def differences(published_csv: str, recomputed_csv: str) -> list[str]:
     for key in (key for key in published if key in recomputed):
         old, new = published[key], recomputed[key]
         tolerance = HEAVY_TAILED.get(old.get("metric", ""), RELATIVE_TOLERANCE)
+        close = partial(np.isclose, rtol=tolerance, atol=ABSOLUTE_TOLERANCE, equal_nan=True)
         for column in ["verdict"] if "claim" in old else ["mean", "low", "high"]:
             was, now = old[column], new[column]
-            if was != now and (
-                column == "verdict"
-                or not np.isclose(now, was, tolerance, ABSOLUTE_TOLERANCE, equal_nan=True)
-            ):
+            if was != now and (column == "verdict" or not close(now, was)):
                 found.append(f"{key}: {column} was {was}, and is now {now}")
     return found
 
