@@ -6,10 +6,11 @@ channels:
 dependencies:
   - python=3.12
   - jupyterlab>=4
+  - matplotlib-base>=3.10
   - numba>=0.60
-  - pandas>=2.2
+  - pandas>=2.2.2
+  - pyarrow>=16
   - scipy>=1.13
-  - seaborn>=0.13
   - pip
   - pip:
       - -e .

@@ -12,17 +12,16 @@ permissions:
 concurrency:
   group: book-${{ github.ref }}
 
-env:
-  PIP_CONSTRAINT: ${{ github.workspace }}/constraints.txt
-
 jobs:
   build:
     runs-on: ubuntu-latest
+    env:
+      PIP_CONSTRAINT: ${{ github.workspace }}/constraints.txt
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
           cache: pip
@@ -36,13 +35,35 @@ jobs:
         run: make book ARGS="--out $RUNNER_TEMP/sample"
       - name: Build the site from the committed notebooks
         run: make site
-      - uses: actions/upload-pages-artifact@v3
+      - name: Print it
+        run: make pdf && mv _build/recdiv.pdf _build/html/
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: notebooks
           path: _build/html/_sources
+
+  elsewhere:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: ubuntu-latest, python: "3.11", versions: lowest-direct }
+          - { os: windows-latest, python: "3.13", versions: highest }
+          - { os: macos-latest, python: "3.13", versions: highest }
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.python }}
+      - run: pip install uv
+      - run: uv pip install --system --resolution ${{ matrix.versions }} --editable ".[dev]"
+      - run: python -m pytest
 
   deploy:
     if: github.ref == 'refs/heads/main' && github.event_name != 'pull_request'
@@ -56,7 +77,7 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
 
   # Colab opens one file from GitHub. The site's copies begin with a cell that installs recdiv.
   colab:
@@ -66,7 +87,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - name: Start from the colab branch, or from nothing
         run: |
           if git fetch --depth 1 origin colab; then
@@ -75,7 +96,7 @@ jobs:
             git switch --orphan colab
           fi
           git rm -r --quiet --ignore-unmatch book
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: notebooks
       - name: Push the notebooks
