@@ -100,10 +100,14 @@ def test_a_path_is_shortened_in_the_parameters_and_nowhere_else(root, tmp_path, 
     write_page(root, "index", "print('recdiv/data/dataset.py')")
     site = build({"dataset": "data/"}, ["index"], tmp_path / "out", root=root)
     assert page(site, "index").select_one(".cell_output").text.strip() == "recdiv/data/dataset.py"
-    notebook, secret = notebooks.read(root / "book/index.ipynb"), str(tmp_path / "data")
-    notebooks.store_run(notebook, {}, {"many": [secret], "options": {"items": secret, "by": "/"}})
-    short = {"many": [".../data"], "options": {"items": ".../data", "by": "/"}}
-    assert notebook.metadata.recdiv.parameters == short
+
+
+@pytest.mark.parametrize("form", ["{}", "anime, {}", "mine:X(file='{}', by='/')"])
+def test_no_parameter_keeps_a_paths_folders(form, root):
+    notebook = notebooks.read(root / "book/index.ipynb")
+    given, short = form.format(root), form.format(".../source")
+    notebooks.store_run(notebook, {}, {"many": [given], "options": {"items": given}})
+    assert notebook.metadata.recdiv.parameters == {"many": [short], "options": {"items": short}}
 
 
 def test_a_page_keeps_text_as_text_and_offers_its_figures(built):
@@ -270,6 +274,19 @@ def test_only_keeps_other_pages_just_when_their_inputs_are_the_same(root, tmp_pa
     site = build({"alpha": 0.4}, ["part/02-second"], tmp_path, root=root)
     assert results(site) == {"second": "0.4"}
     assert "was not run in this build" in page(site, "part/01-first").text
+
+
+def test_an_own_model_is_found_in_this_folder_and_its_pages_are_never_kept(root, monkeypatch):
+    monkeypatch.chdir(root)
+    monkeypatch.syspath_prepend(root)  # so that the import leaves sys.path as it was
+    monkeypatch.setattr("tiny_book.PARAMETERS", PARAMETERS + "\nmodel = None")
+    (root / "of_mine.py").write_text("import recdiv\nclass X(recdiv.Random): pass")
+    load = "from recdiv.study.settings import Study\nprint(type(Study.open(model=model).model))"
+    write_page(root, "index", load)
+    site = build({"model": "of_mine:X"}, ["index"], root / "out")
+    assert "of_mine.X" in page(site, "index").select_one(".cell_output").text
+    build({"model": "of_mine:X"}, ["first"], root / "out")
+    assert "was not run" in page(site, "index").text
 
 
 def test_only_on_the_first_releases_folder_gives_a_whole_site(root, tmp_path):

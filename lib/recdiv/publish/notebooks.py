@@ -123,8 +123,14 @@ def _short(value: Any) -> Any:
         return {key: _short(entry) for key, entry in value.items()}
     if isinstance(value, list):
         return [_short(entry) for entry in value]
-    is_path = isinstance(value, str) and os.path.exists(os.path.expanduser(value))  # noqa: PTH110, PTH111
-    return f".../{Path(value).name}" if is_path and len(Path(value).parts) > 1 else value
+    if isinstance(value, str):  # a path, or text that lists or quotes some
+        return re.sub(r"""[^,'"\s][^,'"]*""", lambda part: _last_part(part[0]), _last_part(value))
+    return value
+
+
+def _last_part(text: str) -> str:
+    is_path = os.path.exists(os.path.expanduser(text))  # noqa: PTH110, PTH111
+    return f".../{Path(text).name}" if is_path and len(Path(text).parts) > 1 else text
 
 
 def mark_not_run(notebook: NotebookNode, parameters: dict[str, Any]) -> None:
