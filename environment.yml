@@ -10,7 +10,7 @@ dependencies:
   - numba>=0.60
   - pandas>=2.2.2
   - pyarrow>=16
-  - scipy>=1.13
+  - scipy>=1.13.1
   - pip
   - pip:
       - -e .
