@@ -29,7 +29,8 @@ def main(
         print("The published headline tables and verdicts were reproduced.")
 
 
-try:
-    typer.run(main)
-except (RecdivError, OSError) as error:
-    sys.exit(f"Error: {error}")
+if __name__ == "__main__":
+    try:
+        typer.run(main)
+    except (RecdivError, OSError) as error:
+        sys.exit(f"Error: {error}")
