@@ -1,6 +1,9 @@
 format: jb-book
 root: book/index
 parts:
+  - caption: Start here
+    chapters:
+      - file: book/start/for-you
   - caption: Personalised collaborative filtering
     chapters:
       - file: book/pcf/01-introduction
@@ -28,18 +31,24 @@ parts:
   - caption: Beyond the papers
     chapters:
       - file: book/beyond/01-why-the-error-falls
-      - file: book/beyond/02-other-readings
+      - file: book/beyond/02-when-pcf-works
       - file: book/beyond/03-novelty
-      - file: book/beyond/04-matched-lists
-      - file: book/beyond/05-explorers
+      - file: book/beyond/04-pcf-multiverse
+      - file: book/beyond/05-triangle-multiverse
+      - file: book/beyond/06-matched-lists
+      - file: book/beyond/07-rivals
+      - file: book/beyond/08-other-domains
+      - file: book/beyond/09-explorers
   - caption: Reference
     chapters:
       - file: book/reference/running
       - file: book/reference/own-data
+      - file: book/reference/own-method
       - file: book/reference/teaching
       - file: book/reference/publishing
       - file: book/reference/readings
       - file: book/reference/notation
+      - file: book/reference/paper-index
       - file: book/reference/api
       - file: book/reference/performance
       - file: book/reference/this-run

@@ -11,7 +11,6 @@ from subprocess import DEVNULL
 from typing import Any
 
 import papermill
-import psutil
 from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_core.utils import run_sync
@@ -19,7 +18,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 from tqdm import tqdm
 
-from recdiv.blocks import thread_count
+from recdiv.blocks import available_memory, thread_count
 from recdiv.errors import RecdivError
 from recdiv.publish import notebooks
 from recdiv.publish.book import LANDING_PAGE
@@ -57,7 +56,7 @@ class Kernel(AsyncKernelManager):
 
 def lane_count(n_ratings: int) -> int:
     bytes_per_kernel = 500_000_000 + 700 * n_ratings
-    room = psutil.virtual_memory().available // bytes_per_kernel
+    room = available_memory() // bytes_per_kernel
     return max(1, min(thread_count(), MOST_LANES, int(room)))
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from pathlib import Path
 from typing import Any
 
@@ -79,6 +80,8 @@ def prepare_page(app: Sphinx, page: str, source: list[str]) -> None:
         if notebooks.has_tag(cell, "exercise"):
             notebook.cells.insert(position + 1, new_markdown_cell(invitation))
         for place, output in reversed(list(enumerate(cell.get("outputs", [])))):
+            if markup := output.get("data", {}).get("text/html"):  # links to a claim's evidence
+                output.data["text/html"] = re.sub(r'(href="[^":]*)\.ipynb#', r"\1.html#", markup)
             if file := notebooks.file_of(output):
                 link = f'<a href="{top}{file[0]}" download>{Path(file[0]).name}</a>'
                 line = new_output("display_data", {"text/html": f'<p class="file-link">{link}</p>'})

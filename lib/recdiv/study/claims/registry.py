@@ -167,7 +167,7 @@ _ALL = [
         experiment="",
     ),
     Claim(
-        "B2", "", "beyond/04-matched-lists",
+        "B2", "", "beyond/06-matched-lists",
         "Matched lists predict the diversity of what users choose next, at little cost",
         beat(["Matched"], ["EASE", "Matched, common target"], HELD_OUT)
         + near(["Matched"], "EASE", ["ndcg"], NOTHING, "≥"),
