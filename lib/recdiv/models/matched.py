@@ -20,6 +20,7 @@ from recdiv.models.reranking import Reranker
 STRENGTHS = (0.5, 0.4, 0.3, 0.2, 0.1, 0.05, 0.02)  # beyond the first, lists gain no more
 KEPT = 0.98  # of the base model's nDCG
 TRIAL_USERS, TRIAL_LENGTH = 8192, 20
+FORESEEING = ("forecast", "crowd")  # these targets leave out the self-pairs that Eq. 6 counts
 PRICES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0)  # raised in stages, so that cheap swaps are spent first
 
 
@@ -37,7 +38,8 @@ class DiversityMatched(Reranker):
             fits the base model a second time, without each user's last fifth, and takes the most
             up to 0.5 that keeps 98% of its nDCG on that fifth. For other targets None is 0.3.
         target: a "forecast" of the diversity of what the user will choose next; their "own"
-            history's (Eq. 5); or, as controls, the histories' "common" mean or a number.
+            history's (Eq. 5); a number; or, as controls, the "crowd" median of what all users
+            chose last, which is the best single target, or the histories' "common" mean.
         item_similarity: as in PCF.
     """
 
@@ -49,7 +51,7 @@ class DiversityMatched(Reranker):
     def __post_init__(self) -> None:
         super().__post_init__()
         if isinstance(self.target, str):
-            check_choice("target", self.target, ("forecast", "own", "common"))
+            check_choice("target", self.target, ("forecast", "own", "crowd", "common"))
         else:
             check_number("target", self.target, 0, 1)
         check_choice("item_similarity", self.item_similarity, ITEM_SIMILARITIES)
@@ -59,14 +61,13 @@ class DiversityMatched(Reranker):
         own = past_diversity(data, self.item_similarity)
         self.typical = float(divide(np.nansum(own), np.count_nonzero(data.user_degree)))
         self.strength_used = 0.3 if self.strength is None else self.strength
-        if self.target == "forecast":
+        targets = {"own": own, "common": self.typical}
+        if self.target in FORESEEING:
             self.forecast = Forecast(data, self.item_similarity, self.seed)
-            self.goal = self.forecast.diversity
-            if self.strength is None:
-                self.strength_used = self._affordable_strength(data)
-        else:
-            targets = {"own": own, "common": self.typical}
-            self.goal = np.full(data.n_users, targets.get(str(self.target), self.target), float)
+            targets = {"forecast": self.forecast.diversity, "crowd": self.forecast.crowd}
+        self.goal = np.full(data.n_users, targets.get(str(self.target), self.target), float)
+        if self.target == "forecast" and self.strength is None:
+            self.strength_used = self._affordable_strength(data)
         return self
 
     def _affordable_strength(self, data: Dataset) -> float:
@@ -89,9 +90,8 @@ class DiversityMatched(Reranker):
     def choose_places(
         self, users: IntArray, pool: IntArray, size: IntArray, relevance: FloatArray, n: int
     ) -> IntArray:
-        goal, doubt = self.goal[users], 0.0
-        if self.target == "forecast":  # a list's Eq. 6 counts self-pairs
-            goal, doubt = goal * (1 - 1 / n), self.forecast.error
+        goal = self.goal[users] * (1 - 1 / n if self.target in FORESEEING else 1)
+        doubt = self.forecast.error if self.target == "forecast" else 0.0
         gain, cost = (1 - self.strength_used) * relevance, self.strength_used / (self.typical or 1)
         places = np.tile(np.arange(pool.shape[1]), (len(pool), 1))
         room = np.empty((3, pool.shape[1]))

@@ -77,7 +77,7 @@ class DPP(Greedy):
     0.01 added on the diagonal.
     """
 
-    strength: float = 0.05
+    strength: float = 0.02
 
     def penalty(self, users: IntArray, pool: IntArray, relevance: FloatArray, n: int) -> Penalty:
         factor = np.zeros((len(pool), n, pool.shape[1]), np.float32)  # Cholesky's, a row a place
@@ -109,7 +109,7 @@ class XQuAD(Greedy):
             Di Noia et al. (2014).
     """
 
-    strength: float = 0.5
+    strength: float = 0.9
     _: KW_ONLY
     adaptive: bool = False
 

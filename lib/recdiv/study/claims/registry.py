@@ -169,7 +169,7 @@ _ALL = [
     Claim(
         "B2", "", "beyond/06-matched-lists",
         "Matched lists predict the diversity of what users choose next, at little cost",
-        beat(["Matched"], ["EASE", "Matched, common target"], HELD_OUT)
+        beat(["Matched"], ["EASE", "Matched, one target"], HELD_OUT)
         + near(["Matched"], "EASE", ["ndcg"], NOTHING, "≥"),
         experiment="",
     ),
