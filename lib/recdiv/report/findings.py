@@ -35,6 +35,13 @@ def summary(finding: Finding) -> str:
     )
 
 
+def brief(finding: Finding, link: str = "") -> Markup:
+    """The verdict and its count, for a table's cell. ⚠ marks lists no better than random ones."""
+    flag = " ⚠" * bool(finding.no_better_than_random)
+    verdict = link + chip(finding.verdict) + "</a>" * bool(link)
+    return Markup(f"{verdict}<br><small>{count(finding)}{flag}</small>")
+
+
 def wording(comparison: Comparison) -> str:
     first, side, second, _, margin = comparison
     other = f"the midpoint of {listing(second)}" if isinstance(second, tuple) else second
@@ -77,8 +84,5 @@ def verdict_table(findings: Sequence[Finding], folder: str) -> pd.DataFrame:
             claim.id,
             {"Claim": Markup(f"{link}<b>{claim.id}</b></a> {html.escape(claim.statement)}")},
         )
-        flag = " ⚠" * bool(finding.no_better_than_random)
-        row[reading_name(finding)] = Markup(
-            f"{link}{chip(finding.verdict)}</a><br><small>{count(finding)}{flag}</small>"
-        )
+        row[reading_name(finding)] = brief(finding, link)
     return pd.DataFrame(rows.values())

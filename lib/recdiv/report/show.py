@@ -94,11 +94,11 @@ def table(
 ) -> None:
     """Display a table, which the site also offers as `results/NAME.csv` in full precision.
 
-    A cell that is an `Estimate` shows its interval. `digits` is the number of decimals, for all
-    columns or by column; by default there are enough for three digits. The index is shown if it
-    holds labels, unless `index` says otherwise.
+    A cell that is an `Estimate` shows its interval, and a `Finding` its verdict. `digits` is the
+    number of decimals, for all columns or by column; by default there are enough for three digits.
+    The index is shown if it holds labels, unless `index` says otherwise.
     """
-    frame = pd.DataFrame(frame)
+    frame = pd.DataFrame(frame).apply(_with_verdicts)
     labelled = has_row_labels(frame) if index is None else index
     stored = with_interval_columns(frame if labelled else frame.reset_index(drop=True))
     _block("table-caption", "font-size:0.92em", inspect.cleandoc(caption))
@@ -222,6 +222,10 @@ def figure(fig: Any, number: str, caption: str, alt: str) -> None:
     _block(
         "figure-caption", "font-size:0.92em", f"**Figure {number}.** {inspect.cleandoc(caption)}"
     )
+
+
+def _with_verdicts(column: pd.Series) -> pd.Series:
+    return column.map(words.brief) if any(isinstance(c, Finding) for c in column) else column
 
 
 def _html(markup: str, name: str, stored: pd.DataFrame) -> None:

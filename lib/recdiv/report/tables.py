@@ -1,6 +1,7 @@
 """Tables as HTML. Cells are text, numbers, Estimates, verdicts or `Markup`."""
 
 import html
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -23,6 +24,9 @@ class Markup:
     """HTML that we wrote, which a table shows as it is."""
 
     html: str
+
+    def __str__(self) -> str:
+        return html.unescape(re.sub("<[^>]+>", "", self.html.replace("<br>", ": ")))
 
 
 def chip(verdict: str) -> str:
