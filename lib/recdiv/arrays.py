@@ -21,7 +21,7 @@ def divide(
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         ratio = np.asarray(np.true_divide(top, bottom))
     np.copyto(ratio, otherwise, where=np.abs(bottom) <= zero if zero else np.equal(bottom, 0))
-    return ratio
+    return ratio[()]
 
 
 def random_stream(seed: int, purpose: str) -> np.random.Generator:
