@@ -29,13 +29,8 @@ sphinx:
       - sphinx_comments
       - sphinx_copybutton
       - sphinx_external_toc
-      - sphinx.ext.autodoc
-      - sphinx.ext.napoleon
       - sphinx-mathjax-offline
       - recdiv.publish.extension
-    autodoc_member_order: bysource
-    autodoc_typehints: none
-    default_role: literal
     html_css_files: [book.css]
     html_favicon: book/_static/icon.svg
     html_js_files: [[fit.js, {defer: defer}], [search.js, {defer: defer}]]
