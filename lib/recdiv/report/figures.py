@@ -192,7 +192,10 @@ def specification_curve(multiverse: Multiverse, effect: str) -> Figure:
         top.yaxis.set_major_formatter(PercentFormatter(1))
     top.set_ylabel("Difference")
     figure.suptitle(effect, size="medium", weight="bold", wrap=True)
-    top.legend(markerscale=3, handletextpad=0, loc="upper left", fontsize=9.5, borderaxespad=0)
+    corner = (
+        "upper left" if np.nan_to_num(rows["mean"].median()) < (least + most) / 2 else "lower right"
+    )
+    top.legend(markerscale=3, handletextpad=0, loc=corner, fontsize=9.5, borderaxespad=0)
     made = np.array([rows[name] == value for name, value in options])
     stripe = np.array([list(multiverse.choices).index(name) % 2 for name, _ in options])
     bottom.imshow(
