@@ -3,12 +3,12 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
-from threading import Lock
+from threading import Event, Lock
 from typing import Any, TypeVar
 
 import psutil
@@ -24,6 +24,7 @@ T = TypeVar("T")
 BLOCK_SIZE = LANES
 OWN_GROUPS, GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
+_over: ContextVar[Event | None] = ContextVar("over", default=None)
 _bar = Lock()
 
 
@@ -76,14 +77,23 @@ def serial_blas() -> Any:
 def map_blocks(work: Callable[[IntArray], T], rows: IntArray, size: int = BLOCK_SIZE) -> list[T]:
     """`work` applied to each block of `rows`, in order. Blocks never depend on the thread count."""
     blocks = [rows[start : start + size] for start in range(0, max(len(rows), 1), size)]
-    threads = min(thread_count(), len(blocks))
+    threads, over = min(thread_count(), len(blocks)), Event()
     with serial_blas():
-        pool = ThreadPoolExecutor(threads)
+        pool = ThreadPoolExecutor(threads, initializer=_over.set, initargs=(over,))
         try:
             done = map(work, blocks) if threads == 1 else pool.map(work, blocks)
             return list(progress(done, len(blocks), "blocks", in_logs=False))
         finally:
+            over.set()
             pool.shutdown(cancel_futures=True)  # or Ctrl-C would wait for every block
+
+
+def interruptible(steps: Iterable[T]) -> Iterator[T]:
+    """For a slow loop within a block, which Ctrl-C does not reach: only the main thread gets it."""
+    for step in steps:
+        if (over := _over.get()) and over.is_set():
+            raise CancelledError
+        yield step
 
 
 def available_memory() -> int:

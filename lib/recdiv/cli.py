@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import wraps
 from pathlib import Path
@@ -62,9 +62,7 @@ def command_that_reads(command: Callable[..., None]) -> Any:
         for pair in read.pop("column") or []:
             ours, equals, yours = pair.partition("=")
             if not equals:
-                raise RecdivError(
-                    f"--column takes OURS=YOURS, such as item=business_id, not {ours!r}"
-                )
+                raise RecdivError(f"--column takes OURS=YOURS, such as item=isbn, not {ours!r}")
             read.setdefault("columns", {})[ours.strip()] = yours
         read["scale"] = list(read["scale"]) if read["scale"] else None
         command({name: v for name, v in read.items() if v is not None and v is not False}, **given)
@@ -135,7 +133,8 @@ def evaluate(
     models += [rd.Lists(file) for file in lists or []]
     data = _load(dataset, read)
     models = models or [model_from_text(name, seed) for name in papers_models(protocol, data)]
-    held_out = test and load_test(test, data, **read)
+    held_out = None if test is None else load_test(test, data, **read)
+    _tell([] if held_out is None else held_out.attrs["dropped"])
     table = rd.evaluate(models, data, chosen, test=held_out, scheduler=scheduler)
     heading = (
         f"{data.name}, {protocol} protocol, {'your' if test else split} split, "
@@ -188,9 +187,8 @@ def split(
 
     if out.exists() and any(out.iterdir()):
         raise RecdivError(f"{out} is not empty: choose another --out")
-    for number, parts in enumerate(
-        rd.folds(_load(dataset, read), protocol, split=split, seed=seed)
-    ):
+    folds = rd.folds(_load(dataset, read), protocol, split=split, seed=seed)
+    for number, parts in enumerate(folds):
         out.mkdir(parents=True, exist_ok=True)
         for name, part in zip(("train", "test"), parts, strict=True):
             text = _export(part.to_frame(), "csv")
@@ -199,12 +197,16 @@ def split(
 
 def _load(source: str, read: dict[str, Any]) -> "Dataset":
     from recdiv.data.loading import load
-    from recdiv.text import printable
 
     data = load(source, **read)
-    for sentence in data.dropped:
-        print(printable(sentence), file=sys.stderr)
+    _tell(data.dropped)
     return data
+
+
+def _tell(sentences: Iterable[str]) -> None:
+    from recdiv.text import printable
+
+    sys.stderr.writelines(f"{printable(sentence)}\n" for sentence in sentences)
 
 
 def _value(text: str) -> Any:

@@ -20,7 +20,7 @@ def product(matrix: Sparse, dense: FloatArray | BoolArray) -> FloatArray:
     """`matrix @ dense` in single precision, several times faster than SciPy's."""
     dense, width = padded(dense), dense.shape[1]
     result = np.empty((matrix.shape[0], dense.shape[1]), np.float32)
-    _product(*cells(matrix), dense, result)
+    _product(cells(matrix), dense, result)
     return result[:, :width]
 
 
@@ -30,14 +30,14 @@ def sum_rows(
     """For each line of `rows`, the weighted sum of those rows of the matrix. -1 is no row."""
     total = np.zeros((len(rows), matrix.shape[1]), np.float32) if onto is None else onto
     weight = np.full(rows.shape, weights, np.float32)
-    _sum_rows(*cells(matrix), np.array(rows, np.int32, order="C"), weight, total)
+    _sum_rows(cells(matrix), np.array(rows, np.int32, order="C"), weight, total)
     return total
 
 
 def columns(matrix: Sparse, rows: IntArray) -> FloatArray:
     """Some rows of a sparse matrix, as the columns of a dense one."""
     dense = aligned_zeros(matrix.shape[1], len(rows))
-    _scatter(*cells(matrix), rows.astype(np.int64), dense)
+    _scatter(cells(matrix), rows.astype(np.int64), dense)
     return dense[:, : len(rows)]
 
 
@@ -101,10 +101,8 @@ def registers(like: Any) -> Any:
 
 
 @compiled(fastmath={"contract"})
-def _product(
-    starts: IntArray, at: IntArray, values: FloatArray, dense: FloatArray, result: FloatArray
-) -> None:
-    total = registers(dense)
+def _product(matrix: Cells, dense: FloatArray, result: FloatArray) -> None:
+    (starts, at, values), total = matrix, registers(dense)
     for panel in range(dense.shape[1] // LANES):
         first = np.uint64(panel * LANES)
         for row in range(len(result)):
@@ -119,14 +117,8 @@ def _product(
 
 
 @compiled
-def _sum_rows(
-    starts: IntArray,
-    at: IntArray,
-    values: FloatArray,
-    rows: IntArray,
-    weights: FloatArray,
-    total: FloatArray,
-) -> None:
+def _sum_rows(matrix: Cells, rows: IntArray, weights: FloatArray, total: FloatArray) -> None:
+    starts, at, values = matrix
     for line in range(len(rows)):
         for place in range(rows.shape[1]):
             row, weight = rows[line, place], weights[line, place]
@@ -144,9 +136,8 @@ def _transpose(source: FloatArray, copy: FloatArray) -> None:
 
 
 @compiled
-def _scatter(
-    starts: IntArray, at: IntArray, values: FloatArray, rows: IntArray, dense: FloatArray
-) -> None:
+def _scatter(matrix: Cells, rows: IntArray, dense: FloatArray) -> None:
+    starts, at, values = matrix
     for column, row in enumerate(rows):
         for cell in range(starts[row], starts[row + 1]):
             dense[at[cell], column] = values[cell]

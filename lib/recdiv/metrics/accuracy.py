@@ -6,7 +6,7 @@ from recdiv.arrays import BoolArray, FloatArray, IntArray, divide
 from recdiv.compiling import compiled
 from recdiv.data.dataset import Dataset
 from recdiv.metrics.mean import Mean
-from recdiv.products import cells
+from recdiv.products import Cells, cells
 
 
 def mae(actual: FloatArray, predicted: FloatArray) -> Mean:
@@ -28,19 +28,15 @@ def true_positives(lists: IntArray, wanted: Dataset, users: IntArray | None = No
     """For each place in each user's list, whether it holds an item they wanted (Eq. 13)."""
     hits, marked = np.zeros(lists.shape, bool), np.zeros(wanted.n_items + 1, bool)
     users = np.arange(len(lists)) if users is None else users
-    _mark_hits(*cells(wanted.seen)[:2], users, np.array(lists, np.int32, order="C"), marked, hits)
+    _mark_hits(cells(wanted.seen), users, np.array(lists, np.int32, order="C"), marked, hits)
     return hits
 
 
 @compiled
 def _mark_hits(
-    starts: IntArray,
-    wanted: IntArray,
-    users: IntArray,
-    lists: IntArray,
-    marked: BoolArray,
-    hits: BoolArray,
+    matrix: Cells, users: IntArray, lists: IntArray, marked: BoolArray, hits: BoolArray
 ) -> None:
+    starts, wanted, _ = matrix
     for row, user in enumerate(users):
         for cell in range(starts[user], starts[user + 1]):
             marked[wanted[cell]] = True
@@ -93,11 +89,9 @@ def wins_within_user(test_scores: FloatArray, row: IntArray, absent: FloatArray)
 
 
 @compiled
-def _count_wins(
-    test_scores: FloatArray, row: IntArray, absent: FloatArray, out: FloatArray
-) -> None:
+def _count_wins(tested: FloatArray, row: IntArray, absent: FloatArray, out: FloatArray) -> None:
     for i in range(len(row)):
-        scores, score, half_points = absent[row[i]], test_scores[i], 0
+        scores, score, half_points = absent[row[i]], tested[i], 0
         for item in range(len(scores)):
             half_points += (score > scores[item]) + (score >= scores[item])
         out[i] = half_points / 2

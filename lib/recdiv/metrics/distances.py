@@ -9,7 +9,7 @@ from recdiv.arrays import FloatArray, IntArray, Sparse
 from recdiv.blocks import map_blocks
 from recdiv.compiling import compiled
 from recdiv.data.dataset import Dataset
-from recdiv.products import cells
+from recdiv.products import Cells, cells
 
 
 class GenreBits(NamedTuple):
@@ -65,10 +65,10 @@ def _pool_distances(genres: GenreBits, items: IntArray, pool: IntArray, out: Flo
 def distance_sums(sets: Sparse, genres: GenreBits) -> FloatArray:
     """For each row, the weighted sum of distances over all ordered pairs of its items."""
     starts, items, weights = cells(sets)
-    items, sums = items.copy(), np.zeros(sets.shape[0])
+    matrix, sums = (starts, items.copy(), weights), np.zeros(sets.shape[0])
 
     def add_up(rows: IntArray) -> None:
-        _distance_sums(genres, starts, items, weights, rows, np.empty(sets.shape[1]), sums)
+        _distance_sums(genres, matrix, rows, np.empty(sets.shape[1]), sums)
 
     map_blocks(add_up, np.arange(len(sums)), 1024)
     return sums
@@ -76,14 +76,9 @@ def distance_sums(sets: Sparse, genres: GenreBits) -> FloatArray:
 
 @compiled(fastmath={"reassoc"})
 def _distance_sums(
-    genres: GenreBits,
-    starts: IntArray,
-    items: IntArray,
-    weights: FloatArray,
-    rows: IntArray,
-    distance: FloatArray,
-    sums: FloatArray,
+    genres: GenreBits, matrix: Cells, rows: IntArray, distance: FloatArray, sums: FloatArray
 ) -> None:
+    starts, items, weights = matrix
     for row in rows:
         for cell in range(starts[row], starts[row + 1]):
             earlier, total = weights[starts[row] : cell], 0.0

@@ -11,6 +11,7 @@ from recdiv.metrics.mean import Mean
 from recdiv.products import sum_rows
 
 ITEM_SIMILARITIES = ("matching", "jaccard")
+ByRows = Callable[[slice], FloatArray]
 
 
 def item_similarity(first: BoolArray, second: BoolArray, kind: str = "matching") -> FloatArray:
@@ -63,7 +64,7 @@ def noise_floor(data: Dataset, n_held_out: IntArray, length: int, seed: int = 0)
     Each user's `n_held_out` items are drawn independently from their whole history. The true
     diversity of two such draws is the history's Eq. 5, and any gap from it is luck.
     """
-    user = np.repeat(np.arange(data.n_users), n_held_out)
+    user = np.repeat(np.arange(data.n_users), n_held_out * (data.user_degree > 0))
     drawn = data.seen.indptr[user] + random_stream(seed, "floor").integers(data.user_degree[user])
     draws = Sparse((np.ones(len(user), np.float32), (user, data.item[drawn])), data.seen.shape)
     seen = without_self_pairs(set_diversity(draws, data), n_held_out)
@@ -141,16 +142,14 @@ def set_diversity(sets: Sparse, data: Dataset, kind: str = "matching") -> FloatA
     return divide(distance_sums(sets, GenreBits.of(data, kind)), size**2, otherwise=np.nan)
 
 
-def _from_counts(
-    counts: Callable[[slice], FloatArray], size: FloatArray, data: Dataset
-) -> FloatArray:
+def _from_counts(counts: ByRows, size: FloatArray, data: Dataset) -> FloatArray:
     def of_some(rows: slice) -> FloatArray:
         return intra_diversity(divide(counts(rows), size[rows, None], otherwise=np.nan))
 
     return _in_slices(of_some, len(size), data)
 
 
-def _in_slices(work: Callable[[slice], FloatArray], n_rows: int, data: Dataset) -> FloatArray:
+def _in_slices(work: ByRows, n_rows: int, data: Dataset) -> FloatArray:
     """Few enough rows at a time for a table of rows x genres to be small."""
     step = 2**22 // data.genres.shape[1]
     return np.concatenate([work(slice(at, at + step)) for at in range(0, max(n_rows, 1), step)])

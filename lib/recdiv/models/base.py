@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property, wraps
 from typing import Any, ClassVar, Self
 
@@ -47,10 +47,12 @@ class Model:
         if self.predicts_ratings and data.clicks:
             raise UnsuitableData(f"{self.name} predicts ratings, and {data.name} has only clicks")
         check_number("seed", self.seed, whole=True)
-        self.data = data
-        self.tie_order = (
-            random_stream(self.seed, "ties").permutation(data.n_items).astype(np.uint32)
-        )
+        for name, default in ((setting.name, setting.default) for setting in fields(self)):
+            meant = getattr(type(self), name, default)  # the inherited __init__ overrules it
+            if vars(self).get(name, self) is default is not meant and meant != default:
+                raise RecdivError(f"{type(self).__name__}.{name} needs a type and @dataclass")
+        order = random_stream(self.seed, "ties").permutation(data.n_items)
+        self.data, self.tie_order = data, order.astype(np.uint32)
 
     def score(self, users: IntArray) -> FloatArray:
         """A row for each of `users` (positions in `data.users`) and a column for every item."""
@@ -90,8 +92,12 @@ class Model:
         """A re-ranker's pool: the list of n, and then the next best items, up to `size` in all."""
         return self.select(users, scores, size)
 
+    def by_block(self, work: Callable[[IntArray], Any], users: IntArray) -> list[Any]:
+        """`work` on blocks of users, which shrink if the catalogue is very large."""
+        return map_blocks(work, users, min(self.block_size, 1 + 2**24 // self.data.n_items))
+
     def for_fold(self, fold: int, n_folds: int) -> "Model":
-        """The model that an experiment is to copy and fit on one of its folds."""
+        """The model that an experiment is to copy and fit on one fold of a split."""
         choices = getattr(self, "tuned_by_fold", [])
         return choices[fold] if len(choices) == n_folds else self
 
@@ -119,7 +125,7 @@ class Model:
             predicted[pairs] = self.checked_scores(block)[rows, item[pairs]]
 
         if len(user):
-            map_blocks(predict_block, np.unique(user), self.block_size)
+            self.by_block(predict_block, np.unique(user))
         return predicted.clip(*data.scale) if clip and self.predicts_ratings else predicted
 
     def ranked(self, users: IntArray, n: int) -> tuple[IntArray, FloatArray]:
@@ -130,7 +136,7 @@ class Model:
             lists = self.select(block, scores, n)
             return lists, np.take_along_axis(scores, lists, axis=1)
 
-        lists, scores = zip(*map_blocks(of_block, users, self.block_size), strict=True)
+        lists, scores = zip(*self.by_block(of_block, users), strict=True)
         return np.concatenate(lists), np.concatenate(scores)
 
     def recommend(self, n: int = 20, users: Iterable[Any] | None = None) -> pd.DataFrame:
@@ -140,14 +146,9 @@ class Model:
         user = np.arange(data.n_users) if users is None else pd.unique(data.user_positions(users))
         lists, scores = self.ranked(user, min(n, data.n_items))
         row, place = np.nonzero(lists != NO_ITEM)
-        return pd.DataFrame(
-            {
-                "user": data.users[user[row]],
-                "rank": place + 1,
-                "item": data.items[lists[row, place]],
-                "score": scores[row, place].astype(float),
-            }
-        )
+        ids = {"user": data.users[user[row]], "rank": place + 1}
+        ids["item"] = data.items[lists[row, place]]
+        return pd.DataFrame(ids).assign(score=scores[row, place].astype(float))
 
     def _fitted_data(self) -> Dataset:
         if not hasattr(self, "data"):

@@ -64,7 +64,7 @@ def _model_class(name: str) -> type[Model]:
         sys.path.insert(0, str(Path.cwd()))
         try:
             found = getattr(import_module(module), name, None)
-        except ImportError as error:
+        except (ImportError, SyntaxError) as error:
             raise RecdivError(f"cannot import {module} from this folder: {error}") from None
         if not (isinstance(found, type) and issubclass(found, Model)):
             raise RecdivError(f"{module} has no subclass of recdiv.Model called {name}")

@@ -33,9 +33,8 @@ class Forecast:
         coming = without_self_pairs(past_diversity(last, kind), last.user_degree)
         known = ~np.isnan(coming)
         self.crowd = float(np.median(coming[known])) if known.any() else np.nan
-        then = signs(
-            earlier, (age - last.user_degree[data.user])[~self.set_aside], self.crowd, kind
-        )
+        age_then = (age - last.user_degree[data.user])[~self.set_aside]
+        then = signs(earlier, age_then, self.crowd, kind)
         self.weights = median_regression(then[known], coming[known] - self.crowd)
         self.rehearsal = self.crowd + then @ self.weights
         self.error = float(divide(np.abs(self.rehearsal - coming)[known].sum(), known.sum()))

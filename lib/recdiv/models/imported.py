@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from recdiv.arrays import FloatArray, IntArray, Sparse
-from recdiv.data.dataset import Dataset
+from recdiv.data.dataset import Dataset, locate
 from recdiv.data.lists import read_lists
 from recdiv.errors import RecdivError
 from recdiv.models.base import Model
@@ -22,7 +22,7 @@ class Lists(Model):
     short, and a user with no rows gets an empty one.
     """
 
-    scores_every_item = False
+    scores_every_item = ranks_by_score = False
 
     def __init__(self, lists: pd.DataFrame | str | Path, name: str | None = None) -> None:
         super().__init__()
@@ -31,7 +31,7 @@ class Lists(Model):
 
     def for_fold(self, fold: int, n_folds: int) -> Model:
         if "fold" not in self.frame:
-            if n_folds == 1:
+            if fold == 0:
                 return self
             raise RecdivError(
                 f"{self.name} has one list a user, but there are {n_folds} folds: add a fold "
@@ -46,8 +46,9 @@ class Lists(Model):
     def fit(self, data: Dataset) -> Self:
         if "fold" in self.frame and self.frame["fold"].nunique() > 1:
             raise RecdivError(f"{self.name} holds several folds: give it to recdiv.compare")
+        users, items = _ids(self.frame["user"], data.users), _ids(self.frame["item"], data.items)
         try:
-            cell = data.user_positions(self.frame["user"]), data.item_positions(self.frame["item"])
+            cell = data.user_positions(users), data.item_positions(items)
         except RecdivError as error:
             raise RecdivError(f"{self.name}: {error}") from None
         from_the_end = self.frame.groupby("user")["rank"].rank(ascending=False)
@@ -66,4 +67,9 @@ class Lists(Model):
         scores = self.score(users)
         return np.where(scores > 0, scores, HIDDEN)
 
-    ranks_by_score = False
+
+def _ids(listed: pd.Series, known: pd.Index) -> pd.Index:
+    """Without the apostrophe that our CSV files put before an id such as @ann."""
+    ids = pd.Index(listed)
+    unknown = locate(known, ids) < 0
+    return ids.where(~unknown, ids.astype(str).str.removeprefix("'")) if unknown.any() else ids

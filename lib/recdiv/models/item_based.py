@@ -62,9 +62,8 @@ class IICF(Neighbourhood):
         def of_block(items: IntArray) -> tuple[IntArray, FloatArray]:
             return nearest(product(unit, columns(unit, items)), items, k, self.tie_order)
 
-        others, cosines = map(
-            np.concatenate, zip(*map_blocks(of_block, np.arange(data.n_items)), strict=True)
-        )
+        blocks = map_blocks(of_block, np.arange(data.n_items))
+        others, cosines = map(np.concatenate, zip(*blocks, strict=True))
         kept = (cosines > 0) & (others != NO_ITEM)
         starts = np.append(0, kept.sum(axis=1).cumsum()).astype(np.int32)
         return Sparse((cosines[kept], others[kept], starts), (data.n_items, data.n_items))
@@ -106,12 +105,7 @@ class IICF(Neighbourhood):
 
 @compiled(fastmath={"contract"})
 def _first_votes(
-    keys: IntArray,
-    tie_order: IntArray,
-    votes: FloatArray,
-    rated: FloatArray,
-    k: int,
-    sums: FloatArray,
+    keys: IntArray, ties: IntArray, votes: FloatArray, rated: FloatArray, k: int, sums: FloatArray
 ) -> None:
     """Walk down each item's neighbours for all lanes at once; each takes the first k it rated."""
     top, bottom, room = registers(votes), registers(votes), registers(votes)
@@ -121,7 +115,7 @@ def _first_votes(
         for key in keys[item]:
             if key == 0:
                 break
-            other, cosine = tie_order[key & 0xFFFFFFFF], np.int32(-(key >> 32)).view(np.float32)
+            other, cosine = ties[key & 0xFFFFFFFF], np.int32(-(key >> 32)).view(np.float32)
             for lane in range(LANES):
                 weight = cosine if room[lane] > 0 else np.float32(0)
                 top[lane] += weight * votes[other, lane]

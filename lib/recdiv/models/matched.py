@@ -92,28 +92,18 @@ class DiversityMatched(Reranker):
     ) -> IntArray:
         goal = self.goal[users] * (1 - 1 / n if self.target in FORESEEING else 1)
         doubt = self.forecast.error if self.target == "forecast" else 0.0
-        gain, cost = (1 - self.strength_used) * relevance, self.strength_used / (self.typical or 1)
+        strength, room = float(self.strength_used), np.empty((3, pool.shape[1]))
+        gain, cost = (1 - strength) * relevance, strength / (self.typical or 1)
         places = np.tile(np.arange(pool.shape[1]), (len(pool), 1))
-        room = np.empty((3, pool.shape[1]))
-        swap_towards(
-            goal, doubt, float(cost), gain, pool.copy(), size, n, self.genres, places, room
-        )
+        swap_towards(goal, doubt, cost, gain, pool.copy(), size, n, self.genres, places, room)
         return np.where(np.arange(n) < size[:, None], places[:, :n], NO_ITEM)
 
 
 @compiled(fastmath={"contract", "arcp"})
 def swap_towards(
-    goals: FloatArray,
-    doubt: float,
-    cost: float,
-    gains: FloatArray,
-    pools: IntArray,
-    sizes: IntArray,
-    n: int,
-    genres: GenreBits,
-    places: IntArray,
-    room: FloatArray,
-) -> None:
+    goals: FloatArray, doubt: float, cost: float, gains: FloatArray, pools: IntArray,
+    sizes: IntArray, n: int, genres: GenreBits, places: IntArray, room: FloatArray,
+) -> None:  # fmt: skip
     """From each pool's first n, make the best single swap until none raises gain - cost x miss.
 
     Pools, gains and places are reordered alike. A goal of NaN leaves a list as it is.

@@ -10,7 +10,7 @@ from recdiv.errors import check_choice
 from recdiv.models.base import Model, is_built_in
 from recdiv.models.ranking import HIDDEN, top_items
 from recdiv.models.similarity import Votes
-from recdiv.products import LANES, by_panel, cells, padded, registers, row_major
+from recdiv.products import LANES, Cells, by_panel, cells, padded, registers, row_major
 
 NEAREST = 40  # how many vote on a list: the usual value in other libraries, and not tuned
 ROUNDING = 1e-6  # what single precision can leave of similarities that cancel exactly
@@ -65,9 +65,8 @@ def sort_keys(similarity: FloatArray, tie_order: IntArray, above: float) -> IntA
     The high half of a key holds the similarity and the low half the row's place in `tie_order`.
     NumPy sorts such integers several times faster than it does a stable argsort.
     """
-    keys = np.zeros(
-        (similarity.shape[1], np.count_nonzero(similarity > above, axis=0).max(initial=0)), np.int64
-    )
+    most = np.count_nonzero(similarity > above, axis=0).max(initial=0)
+    keys = np.zeros((similarity.shape[1], most), np.int64)
     found = np.zeros(len(keys), np.int64)
     _fill_keys(np.ascontiguousarray(similarity), tie_order, above, keys, found)
     keys.sort(axis=1)
@@ -106,7 +105,7 @@ def nearest_voter_sums(
     def panel(users: slice) -> FloatArray:
         dense = padded(similarity[:, users]), padded(rank[:, users], rank.dtype)
         sums = np.empty((2, by_item.deviation.shape[0], LANES), np.float32)
-        _nearest_sums(*cells(by_item.deviation), *dense, k, absolute, sums)
+        _nearest_sums(cells(by_item.deviation), *dense, k, absolute, sums)
         return sums
 
     return by_panel(panel, similarity.shape[1])
@@ -114,19 +113,12 @@ def nearest_voter_sums(
 
 @compiled(fastmath={"contract"})
 def _nearest_sums(
-    starts: IntArray,
-    voter: IntArray,
-    vote: FloatArray,
-    similarity: FloatArray,
-    rank: IntArray,
-    k: int,
-    absolute: bool,
-    sums: FloatArray,
+    by_item: Cells, similarity: FloatArray, rank: IntArray, k: int, absolute: bool, sums: FloatArray
 ) -> None:
     # For all lanes at once, find bit by bit the highest cutoff that admits at most k voters.
     cutoff, admitted = registers(rank), registers(rank)
     top, bottom = registers(similarity), registers(similarity)
-    bits = int(np.log2(len(rank))) + 1
+    (starts, voter, vote), bits = by_item, int(np.log2(len(rank))) + 1
     for item in range(len(starts) - 1):
         votes = range(np.uint64(starts[item]), np.uint64(starts[item + 1]))
         crowded = len(votes) > k

@@ -29,14 +29,9 @@ def top_items(scores: FloatArray, n: int, tie_order: IntArray) -> IntArray:
 
 @compiled
 def _rank(
-    scores: FloatArray,
-    floors: FloatArray,
-    tie_order: IntArray,
-    tie_place: IntArray,
-    value: FloatArray,
-    place: IntArray,
-    lists: IntArray,
-) -> None:
+    scores: FloatArray, floors: FloatArray, tie_order: IntArray, tie_place: IntArray,
+    value: FloatArray, place: IntArray, lists: IntArray,
+) -> None:  # fmt: skip
     width, n = scores.shape[1], lists.shape[1]
     for line in range(len(scores)):
         row, floor, found = scores[line], floors[line], 0

@@ -1,6 +1,6 @@
 """What every re-ranker shares: a pool of another model's best items, and a list chosen from it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy, deepcopy
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from recdiv.arrays import NO_ITEM, FloatArray, IntArray, divide
+from recdiv.blocks import interruptible
 from recdiv.data.dataset import Dataset
 from recdiv.errors import RecdivError, check_choice, check_number
 from recdiv.models.base import Model
@@ -55,15 +56,14 @@ class Reranker(Model):
     ) -> IntArray:
         """`choose` for many users at once, as places in their pools, each of which has a `size`."""
         places = np.full((len(users), n), NO_ITEM)
-        for row in np.flatnonzero(size):
+        for row in interruptible(np.flatnonzero(size)):
             items = pool[row, : size[row]].astype(int)
             place = {item: i for i, item in enumerate(items.tolist())}
             chosen = self.choose(users[row], items, relevance[row, : size[row]], min(n, size[row]))
-            found = [place.get(item) for item in np.ravel(np.array(chosen, object))]
+            listed: Any = chosen if isinstance(chosen, Iterable) else [None]
+            found = [place.get(item) if np.isscalar(item) else None for item in listed]
             if len(found) > n or None in found or len(set(found)) < len(found):
-                raise RecdivError(
-                    f"{self.name}.choose must give up to n different items of the pool"
-                )
+                raise RecdivError(f"{self.name}.choose must give up to n different pool items")
             places[row, : len(found)] = found
         return places
 
@@ -72,10 +72,10 @@ class Reranker(Model):
         size, relevance = (pool != NO_ITEM).sum(axis=1), pool_relevance(scores, pool)
         items, places = pool.clip(min=0).astype(np.uint32), np.empty((len(users), n), int)
         step = max(1, CELLS // (pool.shape[1] * max(n, self.data.genres.shape[1])))
-        for some in (slice(at, at + step) for at in range(0, len(users), step)):
-            places[some] = self.choose_places(
-                users[some], items[some], size[some], relevance[some], n
-            )
+        for at in interruptible(range(0, len(users), step)):
+            part = slice(at, at + step)
+            given = users[part], items[part], size[part], relevance[part]
+            places[part] = self.choose_places(*given, n)
         if self.resort:
             places = np.sort(places.view(np.uint64), axis=1).view(np.int64)  # -1 goes last
         return np.where(places == NO_ITEM, NO_ITEM, np.take_along_axis(pool, places, axis=1))
@@ -119,6 +119,9 @@ class Reranker(Model):
     scores_every_item = property(lambda self: self.base.scores_every_item)
     ranks_by_score = property(lambda self: self.base.ranks_by_score)
     block_size = property(lambda self: self.base.block_size)
+
+
+Reranker.base = EASE()  # for a subclass whose own __init__ sets none
 
 
 def pool_relevance(scores: FloatArray, pool: IntArray) -> FloatArray:

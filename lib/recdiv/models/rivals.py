@@ -35,14 +35,13 @@ class Greedy(Reranker):
         self, users: IntArray, pool: IntArray, size: IntArray, relevance: FloatArray, n: int
     ) -> IntArray:
         strength, penalty = self.strengths(users)[:, None], self.penalty(users, pool, relevance, n)
-        gain = np.where(
-            np.arange(pool.shape[1]) < size[:, None], (1 - strength) * relevance, -np.inf
-        )
+        in_pool = np.arange(pool.shape[1]) < size[:, None]
+        gain = np.where(in_pool, (1 - strength) * relevance, -np.inf)
         places, rows, last = np.empty((len(users), n), int), np.arange(len(users)), None
         for place in range(n):
             places[:, place] = last = np.argmax(gain - strength * penalty(last), axis=1)
             gain[rows, last] = -np.inf
-        return np.where(np.arange(n) < size[:, None], places, NO_ITEM)
+        return np.where(in_pool[:, :n], places, NO_ITEM)
 
     def similarity(self, pool: IntArray, places: IntArray) -> FloatArray:
         """Eq. 3 between the item at one place of each pool and the whole pool."""

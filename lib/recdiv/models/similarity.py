@@ -8,7 +8,7 @@ import numpy as np
 from recdiv.arrays import FloatArray, IntArray, Sparse, divide
 from recdiv.compiling import compiled
 from recdiv.data.dataset import Dataset
-from recdiv.products import LANES, by_panel, cells, columns, padded, product, registers
+from recdiv.products import LANES, Cells, by_panel, cells, columns, padded, product, registers
 
 
 @dataclass
@@ -43,7 +43,7 @@ def pearson(votes: Votes, block: IntArray) -> tuple[FloatArray, FloatArray]:
 
     def panel(some: slice) -> FloatArray:
         both = np.empty((2, votes.deviation.shape[0], LANES), np.float32)
-        _pearson(*cells(votes.deviation), padded(columns(votes.deviation, block[some])), both)
+        _pearson(cells(votes.deviation), padded(columns(votes.deviation, block[some])), both)
         return both
 
     correlation, common = by_panel(panel, len(block))
@@ -51,10 +51,9 @@ def pearson(votes: Votes, block: IntArray) -> tuple[FloatArray, FloatArray]:
 
 
 @compiled(fastmath={"contract"})
-def _pearson(
-    starts: IntArray, item: IntArray, deviation: FloatArray, block: FloatArray, out: FloatArray
-) -> None:
+def _pearson(votes: Cells, block: FloatArray, out: FloatArray) -> None:
     # Four matrix products in one. A missing rating is 0 in `block`, so it adds to no sum.
+    starts, item, deviation = votes
     covariance, common = registers(block), registers(block)
     their_spread, own_spread = registers(block), registers(block)
     for row in range(len(starts) - 1):

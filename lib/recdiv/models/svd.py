@@ -79,16 +79,9 @@ def tiled(data: Dataset, rng: np.random.Generator) -> list[list[IntArray]]:
 
 @compiled(fastmath={"reassoc", "contract"})
 def descend(
-    user: IntArray,
-    item: IntArray,
-    target: FloatArray,
-    p: FloatArray,
-    q: FloatArray,
-    user_bias: FloatArray,
-    item_bias: FloatArray,
-    rate: np.float32,
-    penalty: np.float32,
-) -> None:
+    user: IntArray, item: IntArray, target: FloatArray, p: FloatArray, q: FloatArray,
+    user_bias: FloatArray, item_bias: FloatArray, rate: np.float32, penalty: np.float32,
+) -> None:  # fmt: skip
     """One pass over the ratings, nudging each one's user and item against its error."""
     for n in range(len(target)):
         u, i = user[n], item[n]

@@ -181,9 +181,8 @@ class PCF(UBCF):
 
     def fit(self, data: Dataset) -> Self:
         super().fit(data)
-        self.by_diversity = Taste(
-            past_diversity(data, self.item_similarity), self.control, self.seed
-        )
+        diversity = past_diversity(data, self.item_similarity)
+        self.by_diversity = Taste(diversity, self.control, self.seed)
         if self.novelty:
             self.by_novelty = Taste(novelty_taste(data), self.novelty_control, self.seed)
         return self
@@ -241,8 +240,11 @@ class DivClust(UBCF):
         diversity = _fill_gaps(past_diversity(data, self.item_similarity))
         points = genre_distribution(data) if self.on == "genres" else diversity[:, None]
         # The centres start at users of evenly spread diversity, so no seed is involved.
-        spread = (np.arange(self.segments) + 0.5) / self.segments * data.n_users
-        start = points[np.argsort(diversity, kind="stable")[spread.astype(int)]]
+        spread = (np.arange(self.segments) + 0.5) / self.segments
+        start = points[np.argsort(diversity, kind="stable")[(spread * len(points)).astype(int)]]
+        if len(np.unique(start, axis=0)) < self.segments:  # equal centres would never part
+            distinct = np.unique(points, axis=0)
+            start = distinct[(spread * len(distinct)).astype(int)]
         self.segment = vq(points, kmeans(points, start, thresh=1e-12)[0])[0]
         return self
 

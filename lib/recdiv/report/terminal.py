@@ -45,7 +45,7 @@ def metrics_text(table: pd.DataFrame, heading: str) -> str:
     margin = np.maximum(table["high"] - table["mean"], table["mean"] - table["low"])
     places = table.groupby("metric")["mean"].transform(column_decimals).astype(int)
     cells = [
-        f"{mean:.{n}f}" + ("" if np.isnan(spread) else f" ±{spread:.{n}f}")
+        f"{mean:z.{n}f} ±{spread:.{n}f}".removesuffix(" ±nan").replace("nan", "undefined")
         for mean, spread, n in zip(table["mean"], margin, places, strict=True)
     ]
     wide = table.assign(cell=cells).pivot_table("cell", "metric", "model", "first", sort=False)

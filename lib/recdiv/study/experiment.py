@@ -6,12 +6,11 @@ from typing import Any
 import pandas as pd
 
 from recdiv.data.dataset import Dataset
-from recdiv.errors import RecdivError, check_choice
 from recdiv.models.naming import Models, name_models
 from recdiv.study.jobs import Job, run_jobs
-from recdiv.study.measures import METRICS, applicable
+from recdiv.study.measures import METRICS, applicable, metric_names
 from recdiv.study.protocol import Protocol
-from recdiv.study.results import OwnMetric, Results
+from recdiv.study.results import OwnMetric, Results, check_own_metrics
 from recdiv.study.splits import Splits
 
 
@@ -49,16 +48,11 @@ def compare(
         changes: settings of the protocol to change, such as `seed=1` or `length=10`.
     """
     named, own = name_models(models), {} if metrics is None else metrics
-    if not (isinstance(own, Mapping) and all(map(callable, own.values()))):
-        raise RecdivError('metrics takes {"name": function}; to choose among ours, use only=')
-    if taken := own.keys() & METRICS.keys():
-        raise RecdivError(f"there is already a metric called {min(taken)!r}: choose another name")
-    wanted = list(METRICS if only is None else [only] if isinstance(only, str) else only)
-    for name in wanted:
-        check_choice("metric", name, METRICS)
+    check_own_metrics(own)
+    wanted = metric_names(METRICS if only is None else only)
     splits = Splits.of(data, Protocol.named(protocol, **changes), test)
     jobs = [
-        Job(model.for_fold(fold, len(splits)), fold, applicable(wanted, model, splits.protocol))
+        Job(model.for_fold(fold, splits.n_folds), fold, applicable(wanted, model, splits.protocol))
         for fold in range(len(splits))
         for model in named.values()
     ]

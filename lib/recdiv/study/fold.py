@@ -2,13 +2,12 @@
 
 from copy import copy, deepcopy
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from recdiv.arrays import NO_ITEM, BoolArray, FloatArray, IntArray, random_stream
-from recdiv.blocks import map_blocks
 from recdiv.data.dataset import Dataset
 from recdiv.metrics import accuracy, diversity
 from recdiv.models.base import Model
@@ -55,9 +54,8 @@ class Fold:
 
     @cached_property
     def held_out_diversity(self) -> FloatArray:
-        return diversity.held_out_diversity(
-            self.test, self.protocol.length, self.protocol.item_similarity
-        )
+        length, kind = self.protocol.length, self.protocol.item_similarity
+        return diversity.held_out_diversity(self.test, length, kind)
 
     @cached_property
     def random_cells(self) -> IntArray:
@@ -84,8 +82,7 @@ class Outcome:
 
     def run(self, model: Model) -> "Outcome":
         model = self.fold.fitted(model)
-        users = np.arange(self.train.n_users)
-        absent = map_blocks(lambda block: self._score(model, block), users, model.block_size)
+        absent = model.by_block(partial(self._score, model), np.arange(self.train.n_users))
         self.absent_scores = np.concatenate(absent)
         return self
 

@@ -32,7 +32,8 @@ class Job:
 
 def run_jobs(jobs: list[Job], splits: Splits, scheduler: str | None) -> list[Measured]:
     scheduler = scheduler or os.environ.get("RECDIV_SCHEDULER")
-    done = _on_cluster(jobs, splits, scheduler) if scheduler else _here(jobs, splits)
+    here = not scheduler or cache.is_patched()  # workers would run the code on their disks
+    done = _here(jobs, splits) if here else _on_cluster(jobs, splits, str(scheduler))
     return list(progress(done, len(jobs), "models × folds"))
 
 

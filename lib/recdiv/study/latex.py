@@ -9,7 +9,7 @@ from scipy import optimize, stats
 
 from recdiv.arrays import BoolArray, FloatArray
 from recdiv.errors import check_choice
-from recdiv.study.measures import METRICS, label
+from recdiv.study.measures import METRICS, label, metric_names
 from recdiv.study.results import Results
 from recdiv.study.statistics import Estimate
 from recdiv.text import column_decimals
@@ -26,16 +26,16 @@ def to_latex(
     better: Mapping[str, str] | None = None,
 ) -> str:
     own = [name for name in results.metrics if name not in METRICS]
-    usual = [
-        name for name in results.metrics if name in USUAL or len(results.metrics) <= len(USUAL)
-    ]
+    usual = [m for m in results.metrics if m in USUAL or len(results.metrics) <= len(USUAL)]
     table = results.table(dict.fromkeys([*usual, *own]) if metrics is None else metrics)
-    directions = {name: metric.better for name, metric in METRICS.items()} | dict(better or {})
+    for name in metric_names(better := better or {}, own):
+        check_choice(f"better, for {name},", better[name], ("higher", "lower"))
+    directions = {name: metric.better for name, metric in METRICS.items()} | dict(better)
     table["marked"] = False
     if baseline is not None:
-        check_choice("baseline", baseline, results.models)
-        shared = table["metric"].isin(table.loc[table["model"] == baseline, "metric"])
-        tested = table[shared & (table["model"] != baseline)]
+        runs = results._runs(baseline)
+        others = [model for model in results.models if results.runs[model] is not runs]
+        tested = table[table["metric"].isin(runs[0].metrics) & table["model"].isin(others)]
         gaps = [results.difference(row.model, baseline, row.metric) for row in tested.itertuples()]
         table.loc[tested.index, "marked"] = holm(np.array(list(map(p_value, gaps))))
     columns = {}
@@ -51,9 +51,8 @@ def to_latex(
     lines = [["Model", *wide], *([_escaped(model), *row] for model, row in wide.iterrows())]
     head, *body = (" & ".join(line) + r" \\" for line in lines)
     opening = rf"\begin{{tabular}}{{l{'r' * len(columns)}}}"
-    return "\n".join(
-        [opening, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""]
-    )
+    rules = [r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
+    return "\n".join([opening, *rules, r"\end{tabular}", ""])
 
 
 def p_value(gap: Estimate) -> float:

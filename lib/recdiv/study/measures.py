@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from recdiv.arrays import NO_ITEM, IntArray
+from recdiv.errors import check_choice
 from recdiv.metrics import accuracy as acc
 from recdiv.metrics import diversity as div
 from recdiv.metrics import exposure as exp
@@ -37,7 +38,7 @@ def _auc(label: str, compute: Callable[[Outcome], Mean]) -> Metric:
     return Metric(label, "higher", compute, "links with no absent one", "absent links", True)
 
 
-def _intra_list_diversity(o: Outcome) -> Mean:
+def _eq_12(o: Outcome) -> Mean:
     length = (o.lists != NO_ITEM).sum(axis=1)
     return div.intra_list_diversity(div.intra_list_similarity(o.list_diversity, length), length)
 
@@ -51,68 +52,35 @@ METRICS = {
     "auc_within_user": _auc("AUC within a user", lambda o: Mean(o.wins)),
     "precision": Metric("Precision", "higher", lambda o: acc.precision(o.hits)),
     "recall": Metric("Recall", "higher", lambda o: acc.recall(o.hits, o.n_wanted), NOTHING_WANTED),
-    "precision_test_items": Metric(
-        "Precision among test items",
-        "higher",
-        lambda o: acc.precision(o.test_item_hits),
-        "",
-        "test items",
-    ),
-    "recall_test_items": Metric(
-        "Recall among test items",
-        "higher",
-        lambda o: acc.recall(o.test_item_hits, o.n_wanted),
-        NOTHING_WANTED,
-        "test items",
-    ),
-    "map": Metric(
-        "MAP", "higher", lambda o: acc.mean_average_precision(o.hits, o.n_wanted), NOTHING_WANTED
-    ),
+    "precision_test_items": Metric("Precision among test items", "higher",
+        lambda o: acc.precision(o.test_item_hits), needs="test items"),
+    "recall_test_items": Metric("Recall among test items", "higher",
+        lambda o: acc.recall(o.test_item_hits, o.n_wanted), NOTHING_WANTED, "test items"),
+    "map": Metric("MAP", "higher",
+        lambda o: acc.mean_average_precision(o.hits, o.n_wanted), NOTHING_WANTED),
     "ndcg": Metric("nDCG", "higher", lambda o: acc.ndcg(o.hits, o.n_wanted), NOTHING_WANTED),
     "list_diversity": Metric("List diversity", "", lambda o: Mean(o.list_diversity), NO_LIST),
-    "intra_list_diversity": Metric(
-        "Intra-list diversity", "higher", _intra_list_diversity, NO_PAIR
-    ),
-    "personal_diversity_error": Metric(
-        "Personal-diversity error",
-        "lower",
+    "intra_list_diversity": Metric("Intra-list diversity", "higher", _eq_12, NO_PAIR),
+    "personal_diversity_error": Metric("Personal-diversity error", "lower",
         lambda o: div.personal_diversity_error(o.fold.past_diversity, o.list_diversity),
-        NO_HISTORY,
-    ),
-    "diversity_correlation": Metric(
-        "Correlation of list and history diversity",
-        "higher",
-        lambda o: Correlation(o.fold.past_diversity, o.list_diversity),
-        NO_HISTORY,
-    ),
-    "held_out_diversity_error": Metric(
-        "Held-out diversity error",
-        "lower",
+        NO_HISTORY),
+    "diversity_correlation": Metric("Correlation of list and history diversity", "higher",
+        lambda o: Correlation(o.fold.past_diversity, o.list_diversity), NO_HISTORY),
+    "held_out_diversity_error": Metric("Held-out diversity error", "lower",
         lambda o: div.personal_diversity_error(o.fold.held_out_diversity, o.list_diversity),
-        "users with fewer than two test items or an empty list",
-    ),
-    "miscalibration": Metric(
-        "Genre miscalibration",
-        "lower",
+        "users with fewer than two test items or an empty list"),
+    "miscalibration": Metric("Genre miscalibration", "lower",
         lambda o: div.miscalibration(o.lists, o.train),
-        "users with no genre in their training ratings or an empty list",
-    ),
-    "hamming": Metric(
-        "Hamming distance", "higher", lambda o: exp.hamming_distance(o.lists, o.train.n_items)
-    ),
-    "intra_similarity": Metric(
-        "Intra-similarity",
-        "lower",
-        lambda o: exp.intra_similarity(o.lists, o.train),
-        NO_PAIR,
-        "links",
-    ),
-    "popularity": Metric(
-        "Popularity", "lower", lambda o: exp.popularity(o.lists, o.train.item_degree), NO_LIST
-    ),
+        "users with no genre in their training ratings or an empty list"),
+    "hamming": Metric("Hamming distance", "higher",
+        lambda o: exp.hamming_distance(o.lists, o.train.n_items)),
+    "intra_similarity": Metric("Intra-similarity", "lower",
+        lambda o: exp.intra_similarity(o.lists, o.train), NO_PAIR, "links"),
+    "popularity": Metric("Popularity", "lower",
+        lambda o: exp.popularity(o.lists, o.train.item_degree), NO_LIST),
     "coverage": Metric("Coverage", "higher", lambda o: exp.coverage(o.lists, o.train.n_items)),
     "gini": Metric("Gini index", "lower", lambda o: exp.gini(o.lists, o.train.n_items)),
-}
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -125,6 +93,14 @@ class Measured:
 
 def label(metric: str) -> str:
     return METRICS[metric].label if metric in METRICS else metric
+
+
+def metric_names(names: Iterable[str], own: Iterable[str] = ()) -> list[str]:
+    """One name or several, each checked against our metrics and one's `own`."""
+    listed, known = [names] if isinstance(names, str) else list(names), METRICS | dict.fromkeys(own)
+    for name in listed:
+        check_choice("metric", name, known)
+    return listed
 
 
 def applicable(names: Iterable[str], model: Model, protocol: Protocol) -> tuple[str, ...]:

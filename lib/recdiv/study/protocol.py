@@ -64,8 +64,7 @@ class Protocol:
         if not isinstance(name, Protocol):
             check_choice("protocol", name, PROTOCOLS)
             name = PROTOCOLS[name]
-        unknown = set(changes) - set(vars(name))
-        if unknown:
+        if unknown := set(changes) - set(vars(name)):
             raise RecdivError(f"a protocol has no setting {min(unknown)!r}")
         return replace(name, **changes)
 
@@ -101,9 +100,9 @@ class Protocol:
         if len(data) < self.folds:
             raise UnsuitableData(f"{len(data)} ratings cannot be dealt into {self.folds} folds")
         train, test = map(data.subset, self.parts(data, fold))
-        return (
-            replace(self, validation=False).train_test(train) if self.validation else (train, test)
-        )
+        if self.validation:
+            return replace(self, validation=False).train_test(train)
+        return train, test
 
 
 PROTOCOLS = {"pcf": Protocol(), "triangle": Protocol(folds=10, length=50, links=True)}

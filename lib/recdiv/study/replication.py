@@ -33,12 +33,8 @@ PROTOCOLS = {
 def lineup(alpha: float = 0.2) -> dict[str, Model]:
     """Every model that a claim names. One that depends on the reading is there under each."""
     models = {"GR": rd.GlobalRanking(), "UCF": rd.UCF(), "ICF": rd.ICF(), "MD": rd.MassDiffusion()}
-    models |= {
-        "HC": rd.HeatConduction(),
-        "CosRA": rd.CosRA(),
-        "SVD": rd.SVD(),
-        "Random": rd.Random(),
-    }
+    models |= {"HC": rd.HeatConduction(), "CosRA": rd.CosRA(), "SVD": rd.SVD()}
+    models["Random"] = rd.Random()
     models |= {f"α = {each:g}": rd.PCF(each) for each in ALPHAS}
     four = {"IICF": rd.IICF(), "UBCF": rd.UBCF(), "Div-Clust": rd.DivClust(), "PCF": rd.PCF(alpha)}
     for reading, lists in LIST_RULES.items():
@@ -47,15 +43,9 @@ def lineup(alpha: float = 0.2) -> dict[str, Model]:
     models["PCF, novelty"] = rd.PCF(alpha, novelty=NOVELTY)
     models["PCF, novelty shuffled"] = rd.PCF(alpha, novelty=NOVELTY, novelty_control="shuffled")
     models["Side a alone"] = rd.Triangle(third=None)
-    variants: dict[str, dict[str, Any]] = {
-        "TR": {},
-        "TR, with decades": {"third": ("genre", "decade")},
-    }
-    variants |= {
-        "TR, 1 step": {"steps": 1},
-        "TR, 5 steps": {"steps": 5},
-        "TR, another seed": {"seed": 1},
-    }
+    variants: dict[str, Any] = {"TR": {}, "TR, with decades": {"third": ("genre", "decade")}}
+    variants |= {"TR, 1 step": {"steps": 1}, "TR, 5 steps": {"steps": 5}}
+    variants["TR, another seed"] = {"seed": 1}
     for name, settings in variants.items():
         for reading, correction in CORRECTIONS.items():
             models[f"{name}, {reading}"] = rd.Triangle(correction=correction, **settings)
@@ -123,13 +113,8 @@ class Replication:
                 yield rd.compare(models | floor, data, PROTOCOLS[experiment], seed=seed)
 
     def _judge(self, claim: Claim) -> list[Finding]:
-        reading = claim.readings[0]
-        usable = [
-            each
-            for each in self.results[claim.experiment]
-            if all(under(reading, model, each.models) in each.models for model in claim.models)
-        ]
-        if usable:
+        results = self.results[claim.experiment]
+        if usable := [each for each in results if not claim.missing(claim.readings[0], each)]:
             return claim.judge(*usable)
         data = self._datasets(claim.experiment)[0]
         reasons = [obstacle(model, data) for model in self._models([claim]).values()]

@@ -1,6 +1,9 @@
 """The results of some models under one protocol."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import reduce
+from itertools import product
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -11,11 +14,18 @@ from recdiv.arrays import BoolArray, FloatArray, IntArray
 from recdiv.data.dataset import Dataset
 from recdiv.errors import RecdivError, check_choice, check_number
 from recdiv.metrics.mean import Mean
-from recdiv.study.measures import METRICS, Measured
+from recdiv.study.measures import METRICS, Measured, metric_names
 from recdiv.study.splits import Splits
 from recdiv.study.statistics import Estimate, Tally, resample
 
 OwnMetric = Callable[[IntArray, Dataset, Dataset], ArrayLike]
+
+
+def check_own_metrics(functions: object) -> None:
+    if not (isinstance(functions, Mapping) and all(map(callable, functions.values()))):
+        raise RecdivError('metrics takes {"name": function}; to choose among ours, use only=')
+    if taken := functions.keys() & METRICS.keys():
+        raise RecdivError(f"there is already a metric called {min(taken)!r}: choose another name")
 
 
 class Results:
@@ -45,8 +55,8 @@ class Results:
                     f"users takes True or False for each of the {self.data.n_users:,} users, "
                     "such as results.data.users.isin([4, 7])"
                 )
-            first, *others = (tally.among(mask) for tally in self._tallies(model, metric))
-            return resample([sum(others, first)], self.protocol.seed)[0]
+            theirs = (tally.among(mask) for tally in self._tallies(model, metric))
+            return resample([reduce(add, theirs)], self.protocol.seed)[0]
         if not isinstance(values[0], Tally):
             return Estimate.of_folds(values)
         known = self._estimates.setdefault(model, {})
@@ -80,15 +90,7 @@ class Results:
 
     def table(self, metrics: Iterable[str] | None = None) -> pd.DataFrame:
         """A row for each model and each metric that applies to it: mean, low, high and a note."""
-        wanted = (
-            self.metrics
-            if metrics is None
-            else [metrics]
-            if isinstance(metrics, str)
-            else list(metrics)
-        )
-        for metric in wanted:
-            check_choice("metric", metric, dict.fromkeys([*METRICS, *self.metrics]))
+        wanted = metric_names(self.metrics if metrics is None else metrics, self.metrics)
         rows = [
             {"model": model, "metric": metric, **self.estimate(model, metric).row()}
             | {"note": self._note(model, metric)}
@@ -111,21 +113,19 @@ class Results:
 
     def add_metrics(self, functions: Mapping[str, OwnMetric]) -> None:
         """Measure the stored lists with functions of your own, as `compare(metrics=...)` does."""
+        check_own_metrics(functions)
         for number in range(len(self.splits) if functions else 0):
-            fold = self.splits.fold(number)
-            for name, function in functions.items():
-                for runs in self.runs.values():
-                    values = np.asarray(function(runs[number].lists.copy(), fold.train, fold.test))
-                    if values.shape != (self.data.n_users,) or values.dtype.kind not in "biuf":
-                        raise RecdivError(
-                            f"the metric {name!r} must return a number for each of the "
-                            f"{self.data.n_users:,} users, not {values.dtype} {values.shape}"
-                        )
-                    if np.isinf(values).any():
-                        raise RecdivError(
-                            f"the metric {name!r} returned infinity; NaN leaves a user out"
-                        )
-                    runs[number].metrics[name] = Tally.of(Mean(values.astype(float)))
+            fold, n_users = self.splits.fold(number), self.data.n_users
+            for (name, function), runs in product(functions.items(), self.runs.values()):
+                values = np.asarray(function(runs[number].lists.copy(), fold.train, fold.test))
+                if values.shape != (n_users,) or values.dtype.kind not in "biuf":
+                    raise RecdivError(
+                        f"the metric {name!r} must return a number for each of the {n_users:,} "
+                        f"users, not {values.dtype} {values.shape}"
+                    )
+                if np.isinf(values).any():
+                    raise RecdivError(f"the metric {name!r} gave infinity; NaN leaves a user out")
+                runs[number].metrics[name] = Tally.of(Mean(values.astype(float)))
         self._estimates.clear()
 
     def _runs(self, model: str) -> list[Measured]:
@@ -146,8 +146,7 @@ class Results:
         return values
 
     def _pooled(self, model: str, metric: str) -> Tally:
-        first, *others = self._tallies(model, metric)
-        return sum(others, first)
+        return reduce(add, self._tallies(model, metric))
 
     def _note(self, model: str, metric: str) -> str:
         """Who was left out of the denominator, or why a number is missing."""

@@ -44,10 +44,11 @@ class Study:
             raise RecdivError(f"read_options must be a dictionary, not {read_options!r}")
         if not isinstance(other_datasets or [], list | tuple | str):
             raise RecdivError(f"other_datasets must be a list of names, not {other_datasets!r}")
-        names = other_datasets.split(",") if isinstance(other_datasets, str) else other_datasets
-        own = model if isinstance(model, Model | None) else model_from_text(str(model))
-        second = None if second_dataset in (None, "", "None") else load(second_dataset)
-        others = tuple(load(str(name).strip()) for name in names or [])
+        second, names, own = map(_or_none, (second_dataset, other_datasets, model))
+        names = names.split(",") if isinstance(names, str) else names or []
+        own = own if isinstance(own, Model | None) else model_from_text(str(own))
+        second = None if second is None else load(second)
+        others = tuple(load(str(name).strip()) for name in names)
         study = cls(load(dataset, **(read_options or {})), float(alpha), seed, second, others, own)
         for data in study.datasets:
             if [each.name for each in study.datasets].count(data.name) > 1:
@@ -88,6 +89,10 @@ def thinned(data: Dataset, cells: int) -> Dataset:
     n_users = max(1, int(np.sum(n_items * np.arange(1, data.n_users + 1) <= cells)))
     part = data.subset(place < n_users).links(-np.inf)
     return replace(part, name=f"{n_users:,} users of {data.name}")
+
+
+def _or_none(given: Any) -> Any:
+    return None if given in ("", "None") else given
 
 
 def _check_size(data: Dataset) -> None:

@@ -33,6 +33,11 @@ class Splits:
     def __len__(self) -> int:
         return self.protocol.n_runs if self.is_test is None else 1
 
+    @property
+    def n_folds(self) -> int:
+        """How many folds the split has, whether or not all are run."""
+        return replace(self.protocol, first=None).n_runs if self.is_test is None else 1
+
     def fold(self, number: int) -> Fold:
         if self.is_test is None:
             return Fold(*self.protocol.train_test(self.data, number), self.protocol)
@@ -41,6 +46,5 @@ class Splits:
     @property
     def checksum(self) -> object:
         """Equal for two experiments only if their folds of the same number are; or else None."""
-        if self.is_test is None:
-            return self.data.checksum, replace(self.protocol, first=None)
-        return None
+        whole = replace(self.protocol, first=None)
+        return (self.data.checksum, whole) if self.is_test is None else None

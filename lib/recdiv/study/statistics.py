@@ -66,11 +66,11 @@ class Estimate:
         return {"mean": self.mean, "low": self.low, "high": self.high}
 
     def _paired(self, other: "Estimate | float", how: Callable[[Any, Any], Any]) -> "Estimate":
-        parts = ("mean", "draws", "folds")
-        theirs = [getattr(other, part) if isinstance(other, Estimate) else other for part in parts]
-        return Estimate(
-            float(how(self.mean, theirs[0])), *map(how, (self.draws, self.folds), theirs[1:])
-        )
+        theirs: Any = (other,) * 3
+        if isinstance(other, Estimate):
+            theirs = other.mean, other.draws, other.folds
+        mean, draws, folds = map(how, (self.mean, self.draws, self.folds), theirs)
+        return Estimate(float(mean), draws, folds)
 
     def __add__(self, other: "Estimate | float") -> "Estimate":
         return self._paired(other, operator.add)
@@ -136,11 +136,8 @@ def resample(tallies: list[Tally], seed: int) -> list[Estimate]:
     with serial_blas():
         sums = np.hstack([per_user @ part.T.astype(float) for part in np.array_split(counts, 16)])
     parts = np.split(sums, np.cumsum([len(tally.sums) for tally in tallies])[:-1])
-    values = [tally.finish(part) for tally, part in zip(tallies, parts, strict=True)]
-    return [
-        Estimate(float(v[0]), v[1:], np.array(t.folds))
-        for t, v in zip(tallies, values, strict=True)
-    ]
+    values = [(each.finish(part), each.folds) for each, part in zip(tallies, parts, strict=True)]
+    return [Estimate(float(drawn[0]), drawn[1:], np.array(folds)) for drawn, folds in values]
 
 
 @lru_cache(maxsize=3)

@@ -67,9 +67,7 @@ class Triangle(Model):
         self._categories = {name: sides.item_categories(data, name) for name in self.dimensions}
         self._history = data.item[data.time_order(self.seed)].astype(np.uint32)
         self._walked: dict[bytes, Any] | None = None
-        self._fill_start = random_stream(self.seed, "fill").integers(
-            data.n_items, size=data.n_users
-        )
+        self._fill_start = random_stream(self.seed, "fill").choice(data.n_items, data.n_users)
         self._ratings = data.positive_rating
         self._rating_sum: Any = np.bincount(data.item, self._ratings, data.n_items)
         self._active = np.flatnonzero(data.user_degree)
@@ -85,12 +83,9 @@ class Triangle(Model):
         lists = super().select(users, scores, n)
         short = (np.take_along_axis(scores, lists, axis=1) == 0).any(axis=1) & (self.fill == "own")
         # Each user enters the seeded order of ties at a place of their own.
-        place = (np.argsort(self.tie_order) + self._fill_start[users[short], None]) % len(
-            self.tie_order
-        )
-        lists[short] = super().select(
-            users[short], np.where(scores[short] == 0, -1 - place, scores[short]), n
-        )
+        place = np.argsort(self.tie_order) + self._fill_start[users[short], None]
+        filled = np.where(scores[short] == 0, -1 - place % self.data.n_items, scores[short])
+        lists[short] = super().select(users[short], filled, n)
         return lists
 
     def share_work(self, store: dict[object, Any]) -> None:
@@ -185,7 +180,6 @@ class Triangle(Model):
         areas, reached = np.zeros(a.shape), (a > 0) | self.keep_unreached
         sides = np.array([side[reached] for side in (a, b, c)])
         parts = np.array_split(sides, 1 + sides.size // 65_536, axis=1)  # to stay in the cache
-        areas[reached] = np.concatenate(
-            [area.corrected_area(a, b, c, self.correction) for a, b, c in parts]
-        )
+        found = [area.corrected_area(a, b, c, self.correction) for a, b, c in parts]
+        areas[reached] = np.concatenate(found)
         return areas

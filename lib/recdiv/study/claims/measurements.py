@@ -43,18 +43,16 @@ def split_halves(data: Dataset, seed: int = 0) -> tuple[FloatArray, FloatArray]:
 def stability(data: Dataset, seed: int = 0) -> Measurements:
     """The correlation of the two halves. Five such draws take the place of folds."""
     first, second = np.stack([split_halves(data, DRAWS * seed + n) for n in range(DRAWS)], axis=1)
-    return Measurements(
-        data, {"Two halves of a history": {"correlation": correlation(first, second, seed)}}
-    )
+    estimates = {"Two halves of a history": {"correlation": correlation(first, second, seed)}}
+    return Measurements(data, estimates)
 
 
 def link_count(data: Dataset) -> Measurements:
     if (name := release(data)) is None:
         raise UnsuitableData(f"{data.name} is neither MovieLens 100K nor 1M with links at 3 stars")
     counts = {"Our count": data.is_link().sum(), "The paper's": PAPERS_LINKS[name]}
-    return Measurements(
-        data, {who: {"links": Estimate.of_folds([n, n])} for who, n in counts.items()}
-    )
+    estimates = {who: {"links": Estimate.of_folds([n, n])} for who, n in counts.items()}
+    return Measurements(data, estimates)
 
 
 def costs(models: Mapping[str, Model], data: Dataset, seed: int = 0) -> Measurements:

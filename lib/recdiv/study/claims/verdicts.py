@@ -56,9 +56,8 @@ class Comparison(NamedTuple):
         return [name for name in (self.first, *others) if isinstance(name, str)]
 
     def estimate(self, results: Results | Measurements, reading: str = "") -> Estimate:
-        first, *others = (
-            results.estimate(under(reading, m, results.models), self.metric) for m in self.models
-        )
+        names = [under(reading, model, results.models) for model in self.models]
+        first, *others = (results.estimate(name, self.metric) for name in names)
         second = sum(others[1:], others[0]) / len(others) if others else float(str(self.second))
         return first - second if self.side in "<>" else (first - second) / second
 
@@ -137,22 +136,19 @@ class Claim:
 
         A model that depends on the reading is named for it, as in "PCF, prose".
         """
-        named = {
-            f"{model}, {reading}": reading for reading in self.readings for model in self.models
-        }
-        present = [
-            reading for name, reading in named.items() if any(name in r.models for r in results)
-        ]
+        named = [(f"{model}, {each}", each) for each in self.readings for model in self.models]
+        present = [each for name, each in named if any(name in r.models for r in results)]
         return [self.under(reading, *results) for reading in dict.fromkeys(present or [""])]
+
+    def missing(self, reading: str, results: Results | Measurements) -> list[str]:
+        return [m for m in self.models if under(reading, m, results.models) not in results.models]
 
     def under(self, reading: str, *results: Results | Measurements) -> Finding:
         rows, weak = [], dict[str, None]()
         for each in results:
             if self.release and self.release != release(each.data):
                 continue
-            if missing := [
-                m for m in self.models if under(reading, m, each.models) not in each.models
-            ]:
+            if missing := self.missing(reading, each):
                 raise RecdivError(f"{self.id} needs a model called {missing[0]!r}")
             for comparison in self.comparisons:
                 estimate = comparison.estimate(each, reading)

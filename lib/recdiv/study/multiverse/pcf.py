@@ -29,9 +29,8 @@ from recdiv.study.statistics import resample
 
 ERRORS = ("mae", "rmse")
 DIVERSITIES = ("intra_list_diversity", "personal_diversity_error", "diversity_correlation")
-METRICS = dict.fromkeys(["unseen", "test"], ("precision", "recall", *DIVERSITIES)) | {
-    "errors": ERRORS
-}
+OF_LISTS = ("precision", "recall", *DIVERSITIES)
+METRICS = {"unseen": OF_LISTS, "test": OF_LISTS, "errors": ERRORS}
 RULES = ("votes", "signed", "absolute", "positive")  # votes, or Eq. 2 with each denominator
 Key = tuple[Any, ...]  # "errors" or the candidates, then the model, min_common, k and the rule
 
@@ -45,33 +44,24 @@ def pcf_multiverse(
     `denominator`, as `UBCF` takes them with `nearest="users"`; for Div-Clust's `on`; and for the
     protocol's `candidates` and `split`. IICF follows only the list rule and the protocol.
     """
-    for name, allowed in {
-        "lists": ("votes", "predicted"),
-        "denominator": RULES[1:],
-        "candidates": ("unseen", "test"),
-    }.items():
+    allowed = {"lists": ("votes", "predicted"), "denominator": RULES[1:]}
+    for name, values in (allowed | {"candidates": ("unseen", "test")}).items():
         for value in choices[name]:
-            check_choice(name, value, allowed)
-    by_split = {
-        s: _estimates(data, Protocol(split=s, seed=seed), choices, alpha) for s in choices["split"]
-    }
+            check_choice(name, value, values)
+    protocols = {split: Protocol(split=split, seed=seed) for split in choices["split"]}
+    by_split = {split: _estimates(data, each, choices, alpha) for split, each in protocols.items()}
     named = {}
     for name, reading in combinations(choices).items():
         found, denominator = by_split[reading["split"]], reading["denominator"]
         rule = "votes" if reading["lists"] == "votes" else denominator
         for model in ("UBCF", "PCF", "PCF, shuffled", "Div-Clust", "IICF", "Random"):
-            who = (
-                reading["on"] if model == "Div-Clust" else model,
-                reading["min_common"],
-                reading["neighbours"],
-            )
-            errors: Key = *who, denominator
-            lists: Key = *who, rule
+            who = reading["on"] if model == "Div-Clust" else model
+            errors: Key = who, reading["min_common"], reading["neighbours"], denominator
+            lists = *errors[:-1], rule
             if model in ("IICF", "Random"):
                 errors, lists = (model, "predicted"), (model, reading["lists"])
-            named[f"{model}, {name}"] = (
-                found.get(("errors", *errors), {}) | found[reading["candidates"], *lists]
-            )
+            of_lists = found[reading["candidates"], *lists]
+            named[f"{model}, {name}"] = found.get(("errors", *errors), {}) | of_lists
     return Measurements(data, named)
 
 
@@ -86,9 +76,8 @@ def _estimates(data: Dataset, protocol: Protocol, choices: Choices, alpha: float
                 new = tally(metric, outcome)
                 pooled[key, metric] = pooled[key, metric] + new if number else new
     estimates: dict[Key, Any] = {key: {} for key, _ in pooled}
-    for (key, metric), estimate in zip(
-        pooled, resample([*pooled.values()], protocol.seed), strict=True
-    ):
+    resampled = resample(list(pooled.values()), protocol.seed)
+    for (key, metric), estimate in zip(pooled, resampled, strict=True):
         estimates[key][metric] = estimate
     return estimates
 
@@ -127,17 +116,14 @@ def _sweep(
 
     def use(scores: FloatArray) -> dict[str, Any]:
         among_test = np.where(tested == NO_ITEM, HIDDEN, scores[rows, tested])
-        made = {
-            "errors": scores[held_out],
-            "test": tested[rows, top_items(among_test, length, in_order)],
-        }
-        return made | {"unseen": plain.select(users, plain.hide_seen(users, scores), length)}
+        errors, test = scores[held_out], tested[rows, top_items(among_test, length, in_order)]
+        unseen = plain.select(users, plain.hide_seen(users, scores), length)
+        return {"errors": errors, "test": test, "unseen": unseen}
 
     made: dict[Key, Any] = {}
     for name, model in models.items():
-        for k, (votes, top, bottom, *negative) in _sums(
-            plain, model.combine(by_ratings, users), users, sizes
-        ):
+        similarity = model.combine(by_ratings, users)
+        for k, (votes, top, bottom, *negative) in _sums(plain, similarity, users, sizes):
             by_rule = dict.fromkeys(RULES, use(predicted_rating(mean, top, bottom)))
             by_rule["votes"] = use(votes.copy())
             if negative:
@@ -170,7 +156,5 @@ def _sums(
     if "all" in sizes:
         tables = [plain.ratings_by_item, *[plain.by_item.deviation, plain.by_item.rated] * 2]
         similarity = similarity * (np.arange(len(similarity))[:, None] != users)
-        yield (
-            "all",
-            [row_major(product(t, w).T) for t, w in zip(tables, weights(similarity), strict=False)],
-        )
+        pairs = zip(tables, weights(similarity), strict=False)
+        yield "all", [row_major(product(table, w).T) for table, w in pairs]

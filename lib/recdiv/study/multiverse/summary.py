@@ -70,15 +70,13 @@ class Multiverse:
         """The share of each effect's variance (rows) that each choice explains alone (columns)."""
 
         def shares(rows: pd.DataFrame) -> dict[str, float]:
-            by_choice = {
-                c: rows.groupby(c, sort=False)["mean"].transform("mean") for c in self.choices
-            }
-            return {c: means.var() / (rows["mean"].var() or 1) for c, means in by_choice.items()}
+            effect, total = rows["mean"], rows["mean"].var() or 1
+            groups = {choice: effect.groupby(rows[choice].map(str)) for choice in self.choices}
+            return {choice: each.transform("mean").var() / total for choice, each in groups.items()}
 
-        by_effect = self.effects.groupby("effect", sort=False)
-        return pd.DataFrame({effect: shares(rows) for effect, rows in by_effect}).T.rename_axis(
-            "effect"
-        )
+        by_effect = self.effects.dropna(subset="mean").groupby("effect", sort=False)
+        table = pd.DataFrame({effect: shares(rows) for effect, rows in by_effect}, [*self.choices])
+        return table.T.reindex(self.effects["effect"].unique()).rename_axis("effect")
 
     def nearest(self, n: int = 1) -> pd.DataFrame:
         """The readings under which most claims hold, and then most comparisons: found by search."""
