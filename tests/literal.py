@@ -1,5 +1,6 @@
 """The papers' equations as plain loops over dictionaries, for the fast code to agree with."""
 
+from itertools import combinations
 from math import log, sqrt
 from statistics import fmean
 
@@ -51,8 +52,52 @@ def eq11(items, genres):
 
 
 def miscalibration(history, listed, genres):
-    p, q = (
-        [fmean(genres[i][g] / sum(genres[i]) for i in items) for g in range(genres.shape[1])]
-        for items in (history, listed)
-    )
+    p, q = genre_mix(history, genres), genre_mix(listed, genres)
     return sum(a * log(a / (0.99 * b + 0.01 * a)) for a, b in zip(p, q, strict=True) if a)
+
+
+def distinct_pairs_diversity(items, genres):
+    return fmean(1 - eq3(genres[i], genres[j]) for i, j in combinations(items, 2))
+
+
+def rating_similarity(first, second, by_ratings="pearson", min_common=1):
+    common = len(first.keys() & second.keys())
+    if common < max(min_common, 1):
+        return 0.0
+    if by_ratings == "cosine":
+        return common / sqrt(len(first) * len(second))
+    return eq1(first, second) * (min(common, 50) / 50 if by_ratings == "weighted" else 1)
+
+
+def adjusted_cosines(ratings, n_items):
+    """Between every two items, with each norm over all of that item's users."""
+    centred = [{} for _ in range(n_items)]
+    for user, own in ratings.items():
+        for item, rating in own.items():
+            centred[item][user] = rating - fmean(own.values())
+    norm = [sqrt(sum(x * x for x in column.values())) for column in centred]
+
+    def cosine(i, j):
+        top = sum(x * centred[j].get(user, 0) for user, x in centred[i].items())
+        return top / (norm[i] * norm[j]) if norm[i] * norm[j] > 1e-9 else 0.0
+
+    return [[cosine(i, j) for j in range(n_items)] for i in range(n_items)]
+
+
+def nearest(similarities, k):
+    """The k keys of highest similarity; None if a tie at the edge leaves them open."""
+    order = sorted(similarities, key=similarities.get, reverse=True)
+    if len(order) > k:
+        last, following = similarities[order[k - 1]], similarities[order[k]]
+        if last - following < 1e-5 and (last or following):
+            return None
+    return order[:k]
+
+
+def votes(ratings, neighbours, sim, item):
+    """Section 4.2.2: the sum of the chosen users' weighted votes."""
+    return sum(sim[h] * ratings[h][item] for h in neighbours if item in ratings[h])
+
+
+def genre_mix(items, genres):
+    return [fmean(genres[i][g] / sum(genres[i]) for i in items) for g in range(genres.shape[1])]

@@ -1,4 +1,5 @@
-from itertools import combinations, permutations
+from dataclasses import replace
+from itertools import combinations, permutations, product
 from math import log2, sqrt
 from statistics import fmean
 
@@ -35,20 +36,14 @@ def test_diversity_by_hand():
     # Ann's A and C are Action and B is Action|Comedy: 4 of 9 ordered pairs differ, in 1 genre of 4.
     assert diversity.past_diversity(data)[0] == approx(1 / 9)
     assert diversity.past_diversity(data, "jaccard")[0] == approx(2 / 9)
-    assert diversity.item_similarity(data.genres, data.genres)[0].tolist() == [
-        1,
-        0.75,
-        1,
-        0.5,
-        0.25,
-        0.25,
-    ]
+    with_a = diversity.item_similarity(data.genres, data.genres)[0]
+    assert with_a.tolist() == [1, 0.75, 1, 0.5, 0.25, 0.25]
 
 
 @given(st.integers(0, 10**6), st.sampled_from(diversity.ITEM_SIMILARITIES))
 def test_eqs_3_and_5_are_the_literal_double_sum(seed, kind):
     data = made_up.dataset(seed, users=6, items=10)
-    data.genres[0] = False
+    data = replace(data, genres=data.genres & (np.arange(10) > 0)[:, None])
     expected = [[literal.eq3(a, b, kind) for b in data.genres] for a in data.genres]
     np.testing.assert_allclose(
         diversity.item_similarity(data.genres, data.genres, kind), expected, atol=1e-6
@@ -60,7 +55,7 @@ def test_eqs_3_and_5_are_the_literal_double_sum(seed, kind):
 @given(any_lists)
 def test_eqs_4_6_11_and_12(lists):
     listed, length = (
-        diversity.list_diversity(padded(lists), DATA.genres),
+        diversity.list_diversity(padded(lists), DATA),
         np.array([*map(len, lists)]),
     )
     eq6 = [literal.eq5(items, DATA.genres) for items in lists]
@@ -139,5 +134,28 @@ def test_auc_counts_wins_and_half_the_ties(test, absent):
 
 @pytest.mark.parametrize("kind", diversity.ITEM_SIMILARITIES)
 def test_an_empty_list_has_no_diversity_and_one_item_has_none(kind):
-    listed = diversity.list_diversity(padded([[], [3]]), DATA.genres, kind)
+    listed = diversity.list_diversity(padded([[], [3]]), DATA, kind)
     np.testing.assert_array_equal(listed, [np.nan, 0])
+
+
+@given(any_lists, st.sampled_from([3, 64, 65, 150]))
+def test_jaccard_list_diversity_for_any_number_of_genres(lists, n_genres):
+    data = replace(DATA, genres=np.random.default_rng(0).random((12, n_genres)) < 0.2)
+    expected = [literal.eq5(items, data.genres, "jaccard") for items in lists]
+    assert diversity.list_diversity(padded(lists), data, "jaccard") == approx(expected)
+
+
+@pytest.mark.parametrize("held_out", [2, 4])
+def test_the_noise_floor_is_the_mean_gap_over_every_possible_draw(held_out):
+    genres = {0: "A", 1: "A|B", 2: "C", 3: "B|C"}
+    data = made_up.from_rows([(u, i, 1 + i) for u in range(4000) for i in genres], genres)
+    truth, draws = literal.eq5(genres, data.genres), product(genres, repeat=held_out)
+    gap = fmean(abs(literal.distinct_pairs_diversity(d, data.genres) - truth) for d in draws)
+    floor = diversity.noise_floor(data, np.full(4000, held_out), length=5)
+    assert floor.value == approx(gap * 4 / 5, rel=0.04)
+
+
+def test_the_noise_floor_leaves_out_users_with_no_pair_or_no_history():
+    data = DATA.subset(DATA.user != 7)
+    floor = diversity.noise_floor(data, np.array([0, 1, 2, 2, 3, 3, 9, 2]), 20)
+    assert np.flatnonzero(np.isnan(floor.terms)).tolist() == [0, 1, 7]

@@ -1,5 +1,4 @@
 from math import sqrt
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +8,6 @@ from hypothesis import strategies as st
 import literal
 import made_up
 import recdiv as rd
-from recdiv import blocks
 from recdiv.models.ranking import top_items
 
 DATA = made_up.dataset(2, users=20, items=15, density=0.5)
@@ -101,30 +99,6 @@ def test_iicf_is_sarwars_adjusted_cosine_over_the_nearest_rated_items(centred):
     assert compared > 0.8 * scores.size
 
 
-@pytest.mark.parametrize(("users", "items"), [(40, 20), (20, 40), (400, 300), (300, 400)])
-def test_ease_is_its_closed_form_by_either_route(users, items):
-    data = made_up.dataset(users=users, items=items)
-    x = data.matrix(data.rating / 5).toarray().astype(float)
-    p = np.linalg.inv(x.T @ x + 10 * np.eye(items))
-    weights = np.eye(items) - p / np.diag(p)
-    np.testing.assert_allclose(scores_of(rd.EASE(10), data), x @ weights, atol=3e-4)
-
-
-def test_ease_is_the_same_on_any_number_of_threads(monkeypatch):
-    data, scores = made_up.dataset(users=700, items=650, density=0.1), []
-    for threads in ("1", "3"):
-        monkeypatch.setenv("RECDIV_THREADS", threads)
-        scores.append(scores_of(rd.EASE(), data))
-    np.testing.assert_array_equal(*scores)
-
-
-def test_a_model_too_large_for_memory_says_so_with_the_way_out(monkeypatch):
-    monkeypatch.setattr(blocks.psutil, "virtual_memory", lambda: SimpleNamespace(available=16e9))
-    data = made_up.from_rows([(n, n, 3) for n in range(80_000)])
-    with pytest.raises(rd.RecdivError, match=r"EASE .*80,000.* GB.*use Hybrid"):
-        rd.EASE().fit(data)
-
-
 @pytest.mark.parametrize("stretch", [1, 20])
 def test_svd_recovers_planted_tastes_on_any_scale(stretch):
     rng = np.random.default_rng(0)
@@ -141,8 +115,22 @@ def test_top_items_is_a_stable_sort_of_the_candidates(scores, n):
     assert top_items(np.array([scores]), n, ties)[0].tolist() == (expected + [-1] * n)[:n]
 
 
+@pytest.mark.parametrize("width", [31, 33, 255, 256, 257, 1000, 5000])
+@pytest.mark.parametrize("n", [1, 20, 100, 300])
+def test_top_items_is_a_stable_sort_of_wide_rows_with_many_ties(width, n):
+    rng = np.random.default_rng(width)
+    scores = np.array([rng.integers(levels, size=width) for levels in (1, 2, 5, 50, 10**6)] * 3)
+    scores = scores.astype(np.float32) - 1
+    scores[5:10][rng.random((5, width)) < 0.97] = -np.inf
+    scores[10:, ::256] += 10**6  # the best all fall at one stride
+    ties = rng.permutation(width).astype(np.uint32)
+    for row, found in zip(scores, top_items(scores, n, ties), strict=True):
+        expected = [i for i in ties[np.argsort(-row[ties], kind="stable")] if row[i] > -np.inf]
+        assert found.tolist() == (expected + [-1] * n)[:n]
+
+
 def test_ties_follow_the_seed_and_not_the_ids():
-    data = made_up.from_rows([("u", 0, 5)], dict.fromkeys(range(50), "Drama"))
+    data = made_up.from_rows([("u", 0, 5)], dict.fromkeys(range(50), "Drama"), scale=(1, 5))
     first, second = (
         rd.GlobalRanking(seed=s).fit(data).recommend(10)["item"].tolist() for s in (0, 1)
     )

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 import made_up
@@ -19,9 +21,18 @@ class Own(rd.Model):
         return np.tile(self.counts, (len(users), 1))
 
 
+class Backwards(rd.Reranker):
+    def choose(self, user, pool, relevance, n):
+        return pool[::-1][:n]
+
+
 MAKERS = {name: getattr(rd, name) for name in rd.MODELS} | {
     "own": Own,
     "nearest voters": lambda: rd.UBCF(neighbours=5),
+    "predicted ratings": lambda: rd.PCF(lists="predicted"),
+    "predicted by items": lambda: rd.IICF(lists="predicted"),
+    "re-ranked votes": lambda: rd.XQuAD(rd.DivClust(on="genres"), adaptive=True),
+    "own re-ranker": Backwards,
     "re-ranked ratings": lambda: rd.DiversityMatched(rd.SVD()),
     "twice re-ranked": lambda: rd.MMR(rd.Calibrated(Own())),
 }
@@ -44,7 +55,7 @@ def test_predict_agrees_with_the_lists(make):
     model = make().fit(DATA)
     lists = model.recommend(5).sample(frac=1, random_state=0)
     raw = model.predict(lists["user"], lists["item"], clip=False)
-    np.testing.assert_allclose(raw, lists["score"], rtol=1e-6)
+    assert np.allclose(raw, lists["score"], rtol=1e-6) == model.ranks_by_score
     expected = raw.clip(1, 5) if model.predicts_ratings else raw
     np.testing.assert_array_equal(model.predict(lists["user"], lists["item"]), expected)
 
@@ -92,8 +103,21 @@ def test_awkward_shapes_have_defined_results(make):
 
 def test_a_single_rating(make):
     ratings = pd.DataFrame({"user": [1], "item": [1], "rating": [4], "timestamp": [0]})
-    data = rd.Dataset.from_frames(ratings, pd.DataFrame({"item": [1, 2], "genres": ["X", ""]}))
+    items = pd.DataFrame({"item": [1, 2], "genres": ["X", ""]})
+    data = rd.Dataset.from_frames(ratings, items, scale=(1, 5))
     assert make().fit(data).recommend()["item"].tolist() == [2]
+
+
+def test_a_new_user_gets_the_list_of_one_who_was_always_there(make):
+    history = {503: 5, "film 7": 4, 512: 1}
+    rows = {"user": 999, "item": [503, 507, 512], "rating": [5, 4, 1]}
+    rows = pd.DataFrame(rows).assign(timestamp=DATA.timestamp.max() + np.arange(1, 4))
+    always = rd.Dataset.from_frames(pd.concat([FRAMES[0], rows]), FRAMES[1])
+    lists = [
+        make().fit(data).recommend(5, [999]) for data in (DATA.with_user(999, history), always)
+    ]
+    assert_frame_equal(*lists)
+    assert len(lists[0]) == 5
 
 
 def test_clicks_suit_all_but_rating_predictors(make):
@@ -110,3 +134,44 @@ def test_it_gets_every_list_metric_under_either_protocol(make, protocol):
     table = rd.evaluate([make()], DATA, protocol, first=2, length=5)
     assert {"precision", "hamming", "personal_diversity_error"} <= set(table["metric"])
     assert np.isfinite(table[["mean", "low", "high"]]).all(axis=None)
+
+
+@st.composite
+def sparse_data(draw):
+    """Most users have a rating or two, scores tie, and many items have the same genres or none."""
+    rng = np.random.default_rng(draw(st.integers(0, 10**6)))
+    users, items = draw(st.sampled_from([2, 9, 70])), draw(st.sampled_from([6, 30, 130]))
+    degree = np.minimum(rng.zipf(1.8, users), items)
+    degree[0] = 5
+    user = np.repeat(np.arange(users), degree)
+    item = np.concatenate([rng.choice(items, n, replace=False) for n in degree])
+    scale = draw(st.sampled_from([(1, 5), (0, 10), (-1, 1)]))
+    rating, time = rng.integers(*scale, len(user), endpoint=True), rng.integers(1, 9, len(user))
+    rating[:5] = scale[1]
+    ratings = pd.DataFrame({"user": user, "item": item, "rating": rating, "timestamp": time})
+    has = rng.random((items, draw(st.sampled_from([1, 3, 7, 70])))) < 0.3
+    has[0, 0] = True
+    genres = ["|".join(f"g{genre}" for genre in np.flatnonzero(row)) for row in has]
+    catalogue = pd.DataFrame({"item": range(items), "genres": genres})
+    return rd.Dataset.from_frames(ratings, catalogue, scale=scale)
+
+
+def check_lists(lists, train):
+    for user, row in enumerate(lists):
+        full = min(len(row), train.n_items - train.user_degree[user])
+        assert (row[full:] == -1).all()
+        assert len(set(row[:full]) - {-1, *train.item[train.user == user]}) == full
+
+
+@settings(max_examples=10)
+@given(sparse_data(), st.sampled_from([1, 3, 20, 60]), st.sampled_from(["pcf", "triangle"]))
+def test_on_sparse_data_it_ends_with_valid_lists_and_numbers(make, data, n, protocol):
+    model = make().fit(data)
+    check_lists(model.ranked(np.arange(data.n_users), n)[0], data)
+    assert np.isfinite(model.recommend(n)["score"]).all()
+    results = rd.compare({"it": make()}, data, protocol, folds=2, length=n)
+    for fold, (train, _) in enumerate(rd.folds(data, protocol, folds=2)):
+        check_lists(results.lists("it", fold), train)
+    table = results.table().set_index("metric")
+    assert np.isfinite(table["mean"].filter(regex="^(precision|mae|rmse|coverage)")).all()
+    assert (table.loc[~np.isfinite(table["mean"]), "note"] != "").all()

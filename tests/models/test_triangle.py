@@ -11,7 +11,8 @@ from sklearn.cluster import KMeans
 import made_up
 import recdiv as rd
 from recdiv.errors import UnsuitableData
-from recdiv.models.triangle import clusters, kmeans, sides
+from recdiv.metrics.exposure import hamming_distance
+from recdiv.models.triangle import chain, clusters, kmeans, sides
 
 
 def all_scores(model):
@@ -281,3 +282,30 @@ def test_inspection_says_what_it_cannot_show():
     ]:
         with pytest.raises(rd.RecdivError, match=cause):
             model.triangles(user)
+
+
+@pytest.mark.parametrize("fill", ["own", "shared"])
+def test_unscored_items_fill_a_list_in_each_users_own_order_or_in_one(fill):
+    data = made_up.dataset(users=60, items=400, density=0.01)
+    model = rd.Triangle(fill=fill).fit(data)
+    lists, scores = model.ranked(np.arange(data.n_users), 40)
+    unseen = np.where(data.seen.toarray(), -1, all_scores(model))
+    np.testing.assert_array_equal(scores, -np.sort(-unseen)[:, :40])
+    assert (scores[:, -1] == 0).all()
+    assert (hamming_distance(lists, 400) > 0.8) == (fill == "own")
+    assert (hamming_distance(lists, 400) < 0.3) == (fill == "shared")
+    np.testing.assert_array_equal(model.ranked(np.array([9]), 30)[0][0], lists[9, :30])
+
+
+def test_readings_share_a_walk_only_if_it_is_the_same_one(monkeypatch):
+    same = [{}, {"correction": "absolute"}, {"third": None}, {"rescale": True}, {"fill": "shared"}]
+    others = [{"steps": 1}, {"join": "together"}, {"n_clusters": 2}, {"seed": 1}]
+    models = {str(settings): rd.Triangle(**settings) for settings in same + others}
+    data, walks, walk = made_up.dataset(users=70), [], chain.walk
+    monkeypatch.setattr(chain, "walk", lambda *given: walks.append(1) or walk(*given))
+    together = rd.compare(models, data, "triangle", first=2, length=8)
+    assert len(walks) == 2 * together.data.n_users * (1 + len(others))
+    for name, model in models.items():
+        alone = rd.compare({name: model}, data, "triangle", first=2, length=8)
+        np.testing.assert_array_equal(together.lists(name, 1), alone.lists(name, 1))
+        assert together.estimate(name, "auc").mean == alone.estimate(name, "auc").mean

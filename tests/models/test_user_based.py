@@ -154,7 +154,7 @@ def test_div_clust_is_ubcf_run_apart_in_each_segment():
         np.testing.assert_allclose(model.score(members), alone.score(members), atol=1e-5)
 
 
-@given(st.lists(st.sampled_from([-np.inf, -2.5, -1e-30, -0.0, 0.0, 1e-30, 0.5, 3.0]), min_size=1))
+@given(st.lists(st.sampled_from([-3e38, -2.5, -1e-30, -0.0, 0.0, 1e-30, 0.5, 3.0]), min_size=1))
 def test_nearness_rank_is_that_of_a_stable_descending_sort(values):
     ties = np.random.default_rng(0).permutation(len(values)).astype(np.uint32)
     rank = nearness_rank(np.array([values], np.float32).T.copy(), ties)

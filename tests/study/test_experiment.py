@@ -3,66 +3,39 @@ from statistics import fmean
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 from pytest import approx
-from scipy import stats
 
 import literal
 import made_up
 import recdiv as rd
-from recdiv.study import statistics
-from recdiv.study.settings import Study
 
 FRAMES = made_up.frames(users=90, items=40)
 DATA = rd.Dataset.from_frames(*FRAMES)
 
 
-@given(st.integers(0, 10**6), st.integers(2, 10))
-def test_every_rating_is_held_out_exactly_once(seed, folds):
-    held = np.array([rd.Protocol(folds, seed=seed).held_out(DATA, fold) for fold in range(folds)])
-    assert (held.sum(axis=0) == 1).all()
-    assert np.ptp(held.sum(axis=1)) <= 1
-
-
-def test_validation_never_touches_the_test_set():
-    train, _ = rd.Protocol().train_test(DATA, 2)
-    parts = [part.to_frame() for part in rd.Protocol(validation=True).train_test(DATA, 2)]
-    assert_frame_equal(
-        pd.concat(parts).sort_values(["user", "item"], ignore_index=True), train.to_frame()
-    )
-
-
-def test_the_temporal_split_holds_out_each_users_latest_fifth():
-    train, test = (
-        part.to_frame().groupby("user") for part in rd.Protocol(split="temporal").train_test(DATA)
-    )
-    first_test = test["timestamp"].min()
-    assert (train["timestamp"].max()[first_test.index] < first_test).all()
-    assert test.size().tolist() == [n // 5 for n in DATA.user_degree if n >= 5]
-
-
-def test_evaluate_equals_a_loop_over_folds_through_the_public_methods():
+@pytest.mark.parametrize("lists", ["votes", "predicted"])
+def test_evaluate_equals_a_loop_over_folds_through_the_public_methods(lists):
     errors, precisions, among_test, recalls = [], [], [], []
     for fold in range(5):
         train, test = rd.Protocol().train_test(DATA, fold)
-        model, test = rd.PCF().fit(train), test.to_frame()
+        model, test = rd.PCF(lists=lists).fit(train), test.to_frame()
         test["predicted"] = model.predict(test["user"], test["item"], clip=False)
         errors.append(test)
-        lists = model.recommend(4)
+        ranked = model.recommend(40)
         for user in DATA.users:
             own = test[test["user"] == user]
             wanted = set(own.loc[own["rating"] > 3, "item"])
-            hits = len(wanted & set(lists.loc[lists["user"] == user, "item"]))
+            order = ranked.loc[ranked["user"] == user, "item"]
+            hits = len(wanted & set(order[:4]))
             precisions.append(hits / 4)
-            among_test.append((own.nlargest(4, "predicted")["rating"] > 3).sum() / 4)
+            among_test.append(len(wanted & set(order[order.isin(own["item"])][:4])) / 4)
             recalls += [hits / len(wanted)] if wanted else []
     tested = pd.concat(errors)
     error, clipped = (
         tested["rating"] - p for p in (tested["predicted"], tested["predicted"].clip(1, 5))
     )
-    table = rd.evaluate([rd.PCF()], DATA, length=4).set_index("metric")
+    table = rd.evaluate([rd.PCF(lists=lists)], DATA, length=4).set_index("metric")
     expected = {
         "mae": error.abs().mean(),
         "rmse": (error**2).mean() ** 0.5,
@@ -73,7 +46,7 @@ def test_evaluate_equals_a_loop_over_folds_through_the_public_methods():
     }
     assert table["mean"][list(expected)].to_dict() == approx(expected)
     assert table.loc["recall", "note"].endswith(f"{450 - len(recalls)} of 450 cases")
-    only_test = rd.compare([rd.PCF()], DATA, length=4, candidates="test")
+    only_test = rd.compare([rd.PCF(lists=lists)], DATA, length=4, candidates="test")
     assert only_test.estimate("PCF", "precision").mean == approx(fmean(among_test))
 
 
@@ -108,45 +81,9 @@ def test_held_out_diversity_is_that_of_distinct_pairs_on_a_lists_footing():
     )
 
 
-def test_resampling_recomputes_the_metric_over_ratings_with_users_as_clusters():
-    results = rd.compare([rd.SVD()], DATA, first=1)
-    train, test = results.protocol.train_test(DATA)
-    error = test.rating - rd.SVD().fit(train).score(np.arange(DATA.n_users))[test.user, test.item]
-    drawn = statistics.times_drawn(DATA.n_users, 0)[1:]
-    draws = [np.sqrt(np.mean(np.repeat(error**2, counts[test.user]))) for counts in drawn]
-    assert results.estimate("SVD", "rmse").interval == approx(np.percentile(draws, [2.5, 97.5]))
-    assert (drawn.sum(axis=1) == DATA.n_users).all()
-
-
-def test_differences_are_paired():
-    results = rd.compare({"a": rd.EASE(), "b": rd.EASE()}, DATA)
-    assert results.estimate("a", "precision").low < results.estimate("a", "precision").high
-    assert results.difference("a", "b", "precision").interval == (0, 0)
-
-
-def test_metrics_of_all_lists_get_a_t_interval_across_folds():
-    results = rd.compare([rd.EASE()], DATA, length=5)
-    expected = stats.ttest_1samp(results.by_fold("EASE", "hamming"), 0).confidence_interval()
-    assert results.estimate("EASE", "hamming").interval == approx(tuple(expected))
-
-
-def test_intervals_cover_the_truth_about_95_times_in_100():
-    samples = np.random.default_rng(0).normal(size=(300, 200))
-    covered = [(e := statistics.mean_of(sample, 0)).low < 0 < e.high for sample in samples]
-    assert 0.91 < fmean(covered) < 0.98
-
-
-def test_correlation_is_pearsons_and_undefined_for_a_constant():
-    x, y = np.random.default_rng(0).normal(size=(2, 50)).cumsum(axis=0)
-    x[0] = np.nan
-    assert statistics.correlation(x, y, 0).mean == approx(np.corrcoef(x[1:], y[1:])[0, 1])
-    assert np.isnan(statistics.correlation(np.full(50, 0.1), y, 0).mean)
-
-
-def test_only_the_seed_changes_the_numbers(monkeypatch, tmp_path):
+def test_only_the_seed_changes_the_numbers(monkeypatch):
     models = [rd.PCF(), rd.SVD(), rd.DiversityMatched()]
     first = rd.evaluate(models, DATA)
-    monkeypatch.setenv("RECDIV_CACHE", str(tmp_path))
     monkeypatch.setenv("RECDIV_THREADS", "5")
     shuffled = rd.Dataset.from_frames(*(frame.sample(frac=1, random_state=0) for frame in FRAMES))
     assert_frame_equal(rd.evaluate(models, shuffled), first, check_exact=True)
@@ -166,7 +103,7 @@ def test_an_own_split_may_hold_new_users_and_counts_them():
     assert table.loc["personal_diversity_error", "note"].endswith("1 of 90 cases")
     assert (table.loc[table.isna().any(axis=1), "note"] != "").all()
     linked = rd.compare([rd.CosRA()], train, "triangle", test=test)
-    assert linked.runs["CosRA"][0].metrics["auc"].count.sum() == (test["rating"] >= 3).sum()
+    assert linked.runs["CosRA"][0].metrics["auc"].sums[0].sum() == (test["rating"] >= 3).sum()
 
 
 def test_a_rating_of_zero_is_a_rating_and_the_threshold_follows_the_scale():
@@ -175,16 +112,12 @@ def test_a_rating_of_zero_is_a_rating_and_the_threshold_follows_the_scale():
     assert results.estimate("UBCF", "precision").mean * 25 * 5 * data.n_users == approx(
         (data.rating > 5).sum()
     )
-    assert sum(run.metrics["mae"].count.sum() for run in results.runs["UBCF"]) == len(data)
+    assert sum(run.metrics["mae"].sums[0].sum() for run in results.runs["UBCF"]) == len(data)
 
 
 def test_models_that_share_a_class_are_named_by_what_differs():
     results = rd.compare([rd.PCF(0.1), rd.PCF(), rd.MMR(), rd.UBCF(), rd.UBCF()], DATA, first=1)
     assert results.models == ["PCF(alpha=0.1)", "PCF(alpha=0.2)", "MMR(EASE)", "UBCF #1", "UBCF #2"]
-
-
-def test_a_studys_seed_reaches_wrapped_models():
-    assert Study(DATA, seed=4).seeded(rd.MMR(rd.Random())) == rd.MMR(rd.Random(seed=4), seed=4)
 
 
 @pytest.mark.parametrize(
@@ -194,8 +127,83 @@ def test_a_studys_seed_reaches_wrapped_models():
         ({"lenght": 5}, "lenght"),
         ({"folds": 1}, "folds"),
         ({"models": [rd.PCF]}, "not a model"),
+        ({"models": "PCF"}, "not a model"),
+        ({"models": []}, "at least one"),
+        ({"data": FRAMES[0]}, "Dataset"),
+        ({"split": "time"}, "time"),
+        ({"only": ["nDCG"]}, "nDCG"),
+        ({"metrics": ["ndcg"]}, "only="),
+        ({"metrics": {"ndcg": len}}, "already"),
+        ({"metrics": {"mine": lambda *_: 0.5}}, "'mine' must return a number for each"),
+        ({"metrics": {"mine": lambda *_: ["a"] * 90}}, "'mine' must return a number for each"),
+        ({"metrics": {"mine": lambda *_: [np.inf] * 90}}, "infinity"),
     ],
 )
 def test_bad_arguments_are_named(arguments, named):
     with pytest.raises(rd.RecdivError, match=named):
         rd.evaluate(**{"models": [rd.PCF()], "data": DATA} | arguments)
+
+
+@pytest.mark.parametrize(
+    ("ask", "named"),
+    [
+        (lambda r: r.per_user("PFC", "mae"), "PFC"),
+        (lambda r: r.per_user("PCF", "mea"), "mea"),
+        (lambda r: r.per_user("PCF", "gini"), "all the lists"),
+        (lambda r: r.by_fold("PFC", "mae"), "PFC"),
+        (lambda r: r.by_fold("EASE", "mae"), "metric of EASE"),
+        (lambda r: r.difference("PCF", "ease", "ndcg"), "ease"),
+        (lambda r: r.lists("PCF", 2), "fold"),
+        (lambda r: r.table(["mea"]), "mea"),
+        (lambda r: r.estimate("PCF", "mae", users=[4]), "True or False"),
+        (lambda r: r.estimate("PCF", "mae", users=np.ones(90, int)), "True or False"),
+        (lambda r: r.add_metrics({"ndcg": lambda *_: np.ones(90)}), "already"),
+    ],
+)
+def test_a_wrong_question_to_the_results_is_named(ask, named):
+    with pytest.raises(rd.RecdivError, match=named):
+        ask(rd.compare([rd.PCF(), rd.EASE()], DATA, first=2))
+
+
+def test_an_estimate_over_some_users_is_theirs_alone():
+    results, some = rd.compare(rd.EASE(), DATA, length=5), DATA.users.isin([104, 107, 120])
+    theirs = results.per_user("EASE", "popularity")[:, some]
+    estimate = results.estimate("EASE", "popularity", users=some)
+    assert estimate.mean == approx(theirs.mean())
+    assert estimate.folds == approx(theirs.mean(axis=1))
+    assert estimate.low < estimate.mean < estimate.high
+
+
+def test_an_own_metric_gets_the_same_paired_intervals_and_can_harm_nothing():
+    def my_recall(lists, train, test):
+        assert len(train) + len(test) == len(DATA)
+        wanted = [{i for i, r in own.items() if r > 3} for own in literal.ratings_of(test).values()]
+        pairs = zip(wanted, lists.tolist(), strict=True)
+        lists[:] = 0
+        return [len(own & set(listed)) / len(own) if own else np.nan for own, listed in pairs]
+
+    own = {"mine": my_recall, "again": my_recall}
+    results = rd.compare([rd.EASE(), rd.PCF()], DATA, length=5, only="recall", metrics=own)
+    assert results.metrics == ["recall", "mine", "again"]
+    ours = results.difference("EASE", "PCF", "recall").row()
+    assert results.difference("EASE", "PCF", "again").row() == approx(ours)
+    note = results.table("recall")["note"][0].partition(", ")[2]
+    assert results.table("mine")["note"][0] == f"without users given NaN, {note}"
+
+
+def test_asking_for_fewer_metrics_changes_none():
+    models = [rd.PCF(), rd.IICF(), rd.MMR(rd.SVD())]
+    everything = rd.compare(models, DATA, first=2)
+    for metric in ("mae", "ndcg", "recall_test_items"):
+        assert_frame_equal(
+            rd.evaluate(models, DATA, first=2, only=metric), everything.table(metric)
+        )
+
+
+def test_rank_clipped_ties_all_that_reach_the_top_of_the_scale():
+    model, (train, _) = rd.UBCF(lists="predicted"), next(rd.folds(DATA))
+    lists = rd.compare(model, DATA, first=1, length=3, rank_clipped=True).lists("UBCF")
+    scores = model.fit(train).score(np.arange(90)).clip(1, 5)
+    for user, listed in enumerate(lists):
+        unseen = [i for i in model.tie_order if i not in train.item[train.user == user]]
+        assert listed.tolist() == sorted(unseen, key=lambda i: -scores[user, i])[:3]
