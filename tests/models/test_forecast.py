@@ -75,6 +75,12 @@ def test_it_rehearses_on_each_users_last_fifth():
     assert data.item[Forecast(data).set_aside].tolist() == [2, 3, 17, 18, 19, 20]
 
 
+def test_the_crowd_is_the_median_diversity_of_what_users_chose_last():
+    endings = [[10, 15], [10, 15, 11], [10, 11]]
+    data = from_histories([*NARROW[20 : 20 + 4 * len(last)], *last] for last in endings)
+    assert Forecast(data).crowd == approx(literal.distinct_pairs_diversity(endings[1], data.genres))
+
+
 def test_no_test_rating_has_a_say_in_a_matched_list():
     data = made_up.dataset(users=80, items=60)
     train, test = next(rd.folds(data, split="temporal"))

@@ -38,6 +38,8 @@ def matched_objective(model, data, user, relevance, n):
     goal, doubt = {"own": own[user], "common": fmean(own)}.get(model.target, model.target), 0
     if model.target == "forecast":
         goal, doubt = model.forecast.diversity[user] * (n - 1) / n, model.forecast.error
+    if model.target == "crowd":
+        goal = model.forecast.crowd * (n - 1) / n
 
     def objective(items):
         miss = hypot(literal.eq5(items, data.genres, kind) - goal, doubt) / fmean(own)
@@ -47,7 +49,7 @@ def matched_objective(model, data, user, relevance, n):
 
 
 @pytest.mark.parametrize("kind", ["matching", "jaccard"])
-@pytest.mark.parametrize("target", ["forecast", "own", "common", 0.1])
+@pytest.mark.parametrize("target", ["forecast", "own", "crowd", "common", 0.1])
 @settings(max_examples=8)
 @given(st.integers(0, 10**6), st.sampled_from([0.2, 0.7, 1]))
 def test_no_single_swap_improves_a_matched_list(kind, target, seed, strength):

@@ -141,7 +141,7 @@ AS_CLAIMED = {
     ),
     "B2": (
         ["held_out_diversity_error", "ndcg"],
-        {"Matched": [0.5, 0.98], "EASE": 1, "Matched, common target": 0.7},
+        {"Matched": [0.5, 0.98], "EASE": 1, "Matched, one target": 0.7},
         {"Matched": [0.5, 0.9]},
     ),
 }
