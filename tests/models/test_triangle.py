@@ -300,11 +300,12 @@ def test_unscored_items_fill_a_list_in_each_users_own_order_or_in_one(fill):
 def test_readings_share_a_walk_only_if_it_is_the_same_one(monkeypatch):
     same = [{}, {"correction": "absolute"}, {"third": None}, {"rescale": True}, {"fill": "shared"}]
     others = [{"steps": 1}, {"join": "together"}, {"n_clusters": 2}, {"seed": 1}]
-    models = {str(settings): rd.Triangle(**settings) for settings in same + others}
+    in_turn = same[:1] + [each for pair in zip(same[1:], others, strict=True) for each in pair]
+    models = {str(n): rd.Triangle(**settings) for n, settings in enumerate(in_turn)}
     data, walks, walk = made_up.dataset(users=70), [], chain.walk
     monkeypatch.setattr(chain, "walk", lambda *given: walks.append(1) or walk(*given))
     together = rd.compare(models, data, "triangle", first=2, length=8)
-    assert len(walks) == 2 * together.data.n_users * (1 + len(others))
+    assert len(walks) == 2 * together.data.n_users * (len(models) - 1)  # the first two share
     for name, model in models.items():
         alone = rd.compare({name: model}, data, "triangle", first=2, length=8)
         np.testing.assert_array_equal(together.lists(name, 1), alone.lists(name, 1))
