@@ -39,7 +39,7 @@ def mark(answer: Any, expected: Any) -> str:
     if not numeric:
         same = np.char.lower(np.char.strip(given)) == np.char.lower(wanted.astype(str))
         return "correct" if np.all(same) else "wrong"
-    slack = 0 if wanted.dtype.kind != "f" else np.maximum(_half_unit(given), 1e-3 * np.abs(wanted))
+    slack = 0 if wanted.dtype.kind != "f" else np.fmax(_half_unit(given), 1e-3 * np.abs(wanted))
     if np.isclose(given, wanted, 0, slack + 1e-9, equal_nan=True).all():
         return "correct"
     return "close" if np.isclose(given, wanted, 0.1, 1e-9, equal_nan=True).all() else "wrong"

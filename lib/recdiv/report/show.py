@@ -128,9 +128,8 @@ def results(
             heading = label(metric) + arrows.get(getattr(METRICS.get(metric), "better", ""), "")
             rows.setdefault((each.data.name, model), {})[heading] = each.estimate(model, metric)
         for why, names in tidy[tidy["note"] != ""].groupby("note")["metric"].unique().items():
-            caption += (
-                f" {listing(map(label, names))}{f' on {plain(each.data.name)}' * several}: {why}."
-            )
+            which = plain(listing(map(label, names)) + f" on {each.data.name}" * several)
+            caption += f" {which}: {why}."
     frame = pd.DataFrame(rows.values(), pd.MultiIndex.from_tuples(rows, names=["Data", "Model"]))
     table(frame if several else frame.droplevel("Data"), name, caption)
 
@@ -177,9 +176,7 @@ def verdicts(findings: Sequence[Finding], name: str, caption: str, folder: str =
     shown = "<br>".join(
         table_html(words.verdict_table(each, folder), None, False) for each in papers.values()
     )
-    caption += (
-        " Each verdict counts its comparisons, and links to its evidence."
-    )
+    caption += " Each verdict counts its comparisons, and links to its evidence."
     caption += " ⚠ marks lists that are no better than random ones." * ("⚠" in shown)
     _block("table-caption", "font-size:0.92em", inspect.cleandoc(caption))
     about = [

@@ -40,10 +40,9 @@ def with_interval_columns(frame: pd.DataFrame) -> pd.DataFrame:
     for label, column in frame.items():
         name = " ".join(map(str, label)) if isinstance(label, tuple) else str(label)
         if any(isinstance(cell, Estimate) for cell in column):
-            for end, suffix in [("mean", ""), ("low", " low"), ("high", " high")]:
-                parts.append(
-                    column.map(lambda cell, end=end: getattr(cell, end, None)).rename(name + suffix)
-                )
+            rows = [c.row() if isinstance(c, Estimate) else {"mean": c} for c in column]
+            ends = pd.DataFrame(rows, frame.index, ["mean", "low", "high"])
+            parts.append(ends.set_axis([name, f"{name} low", f"{name} high"], axis=1))
         else:
             parts.append(column.rename(name))
     return pd.concat(parts, axis=1) if parts else frame
