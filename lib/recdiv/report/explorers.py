@@ -13,6 +13,7 @@ from IPython.display import display
 from matplotlib import pyplot
 from matplotlib.figure import Figure
 
+from recdiv.arrays import NO_ITEM
 from recdiv.data.dataset import Dataset
 from recdiv.metrics.diversity import list_diversity, past_diversity
 from recdiv.metrics.exposure import times_listed
@@ -41,18 +42,17 @@ def alpha_explorer(sweep: Results, start: float) -> None:
     alphas, data = np.array([name.split()[-1] for name in sweep.models], float), sweep.data
     curves = [_curve(sweep, metric) for metric in ALPHA_METRICS]
     favourites, titles = [], data.catalogue["title"]
+    ratings = sweep.splits.fold(0).train.item_degree  # as popularity counts them
     for alpha in sweep.models:
         times = times_listed(sweep.lists(alpha), data.n_items)
         top = np.argsort(-times, kind="stable")[: min(5, np.count_nonzero(times))]
-        favourites.append(
-            [[titles.iloc[i], times[i] / data.n_users, data.item_degree[i]] for i in top]
-        )
+        favourites.append([[titles.iloc[i], times[i] / data.n_users, ratings[i]] for i in top])
     figure, axes = figures.panels(2, 3, height=5.4, sharex=True)
     for ax, curve in zip(axes.flat, curves, strict=True):
         mean, low, high = np.array(curve["points"], float).T
         ax.fill_between(alphas, low, high, color=figures.colour("PCF"), alpha=0.15, linewidth=0)
         ax.plot(alphas, mean, color=figures.colour("PCF"))
-        ax.set_title(f"{curve['label']}\n({curve['better']} is better)", size=9)
+        ax.set_title(f"{curve['label']}\n({curve['better']} is better)", size=9.5)
     figure.supxlabel("α")
     content = {"alphas": alphas, "curves": curves, "favourites": favourites}
     content |= {"start": np.abs(alphas - start).argmin(), "colour": figures.colour("PCF")}
@@ -68,7 +68,7 @@ def _curve(sweep: Results, metric: str) -> dict[str, Any]:
         "better": METRICS[metric].better,
         "points": [[x if np.isfinite(x) else None for x in v.row().values()] for v in values],
         "values": [interval(value.mean, np.nan, np.nan, places) for value in values],
-        "changes": [interval(c.mean, c.low, c.high, places) for c in changes],
+        "changes": [interval(c.mean, c.low, c.high) for c in changes],
     }
 
 
@@ -76,7 +76,8 @@ def list_explorer(
     models: Mapping[str, Model], train: Dataset, test: Dataset, length: int = 20
 ) -> None:
     """A menu of five users of public data, with each fitted model's list beside their history."""
-    past, regulars = past_diversity(train), np.flatnonzero(train.user_degree >= 2 * length)
+    enough = min(2 * length, np.median(train.user_degree[train.user_degree > 0]))
+    past, regulars = past_diversity(train), np.flatnonzero(train.user_degree >= enough)
     ranks = (np.array(list(TASTES.values())) * len(regulars)).astype(int)
     picked = regulars[np.argsort(past[regulars], kind="stable")[ranks]]
     users = [
@@ -104,7 +105,8 @@ def _user(
     user: int, taste: str, models: Mapping[str, Model], train: Dataset, test: Dataset, length: int
 ) -> dict[str, Any]:
     def listed(model: Model) -> Any:
-        return model.ranked(np.array([user]), length)[0][0]
+        items = model.ranked(np.array([user]), length)[0][0]
+        return items[items != NO_ITEM]
 
     own = train.user == user
     sets = {"History": train.item[own][np.argsort(-train.rating[own], kind="stable")]}

@@ -47,12 +47,12 @@ function explorer({ alphas, curves, favourites, start, colour }) {
 
   function update() {
     const i = slider.valueAsNumber;
-    reading.textContent = `α = ${alphas[i].toFixed(1)}`;
+    reading.textContent = `α = ${alphas[i]}`;
     slider.setAttribute("aria-valuetext", alphas[i]);
     for (const each of panels) each.update(i);
     top.replaceChildren(
       ...favourites[i].flatMap(([title, share, ratings]) => [
-        element("span", { title }, title),
+        element("span", {}, title),
         bar(share),
         element("span", {}, percent(share)),
         element("span", { class: "x-small" }, `${ratings} rating${ratings === 1 ? "" : "s"}`),
@@ -68,7 +68,7 @@ function explorer({ alphas, curves, favourites, start, colour }) {
       element("div", {}, slider, element("div", { class: "x-small x-ends" }, ...ends))),
     element("div", { class: "x-grid" }, ...panels.map((each) => each.node)),
     element("div", { class: "x-section" }, element("b", {}, "The most recommended items"),
-      element("div", { class: "x-small" }, "and the share of users' lists that hold them"), top),
+      element("div", { class: "x-small" }, "in the first fold: the share of lists that hold each, and its training ratings"), top),
     element("div", { class: "x-small x-section" },
       "Changes are from α = 0, paired by user. Bands and brackets are 95% intervals. Each curve has its own vertical scale, which need not start at 0."),
   ];

@@ -4,8 +4,12 @@ function fill(node, attributes, children) {
   node.append(...children);
   return node;
 }
-const element = (tag, attributes, ...children) =>
-  fill(document.createElement(tag), attributes, children);
+function element(tag, attributes, ...children) {
+  const node = fill(document.createElement(tag), attributes, children);
+  // JupyterLab takes the arrow keys and Enter from any focused element that lacks this mark itself.
+  if (node.tabIndex === 0) node.dataset.lmSuppressShortcuts = true;
+  return node;
+}
 const shape = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 const percent = (share) => `${Math.round(100 * share)}%`;

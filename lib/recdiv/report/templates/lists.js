@@ -67,7 +67,7 @@ function explorer(users) {
     element("div", { class: "x-controls" }, menu, rated),
     table,
     element("div", { class: "x-small x-section" },
-      "A bar is the share of films in a genre, and its tick the share in the history. Press a genre to find its films below. ✓ was held out, and the user liked it. ⇄ was swapped into EASE's list."),
+      "A bar is the share of films in a genre, and its tick the share in the history. Press a genre to find its films below. ✓ was held out, and the user liked it. ⇄ was swapped in by a re-ranker."),
     lists,
   ];
 }
