@@ -14,13 +14,11 @@ Sparse = csr_array
 NO_ITEM = -1  # pads a list that ran out of candidates
 
 
-def divide(
-    top: ArrayLike, bottom: ArrayLike, otherwise: float = 0.0, zero: float = 0.0
-) -> FloatArray:
-    """top / bottom, with `otherwise` wherever bottom is no further from 0 than `zero`."""
+def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = 0.0) -> FloatArray:
+    """top / bottom, with `otherwise` wherever bottom is 0."""
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         ratio = np.asarray(np.true_divide(top, bottom))
-    np.copyto(ratio, otherwise, where=np.abs(bottom) <= zero if zero else np.equal(bottom, 0))
+    np.copyto(ratio, otherwise, where=np.equal(bottom, 0))
     return ratio[()]
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from threading import Event, Lock
 from typing import Any, TypeVar
 
+import numpy as np
 import psutil
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
@@ -66,6 +67,9 @@ def progress(steps: Iterable[T], total: int, label: str, in_logs: bool = True) -
 def _libraries() -> ThreadpoolController:
     import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be found)
 
+    # Once a large array has been freed, glibc reuses that much memory. Otherwise it returns every
+    # block's arrays to the system, and getting them back takes as long as the arithmetic.
+    np.empty(31 * 2**20, np.uint8)
     return ThreadpoolController()
 
 

@@ -78,7 +78,10 @@ class IICF(Neighbourhood):
         def panel(some: slice) -> FloatArray:
             votes, rated = (padded(columns(m, users[some])) for m in (deviation, self.data.seen))
             sums = np.empty((2, len(keys), LANES), np.float32)
-            _first_votes(keys, self.tie_order, votes, rated, self.neighbours or VOTERS, sums)
+            voting = np.where(
+                rated.any(axis=1)[self.tie_order], self.tie_order.astype(int), NO_ITEM
+            )
+            _first_votes(keys, voting, votes, rated, self.neighbours or VOTERS, sums)
             return sums
 
         mean = self.data.item_mean[:, None] if self.centred else self.data.user_mean[users]
@@ -105,9 +108,12 @@ class IICF(Neighbourhood):
 
 @compiled(fastmath={"contract"})
 def _first_votes(
-    keys: IntArray, ties: IntArray, votes: FloatArray, rated: FloatArray, k: int, sums: FloatArray
+    keys: IntArray, items: IntArray, votes: FloatArray, rated: FloatArray, k: int, sums: FloatArray
 ) -> None:
-    """Walk down each item's neighbours for all lanes at once; each takes the first k it rated."""
+    """Walk down each item's neighbours for all lanes at once; each takes the first k it rated.
+
+    `items` are in the order of ties, with -1 for those that no lane has rated.
+    """
     top, bottom, room = registers(votes), registers(votes), registers(votes)
     for item in range(len(keys)):
         for lane in range(LANES):
@@ -115,7 +121,9 @@ def _first_votes(
         for key in keys[item]:
             if key == 0:
                 break
-            other, cosine = ties[key & 0xFFFFFFFF], np.int32(-(key >> 32)).view(np.float32)
+            other, cosine = items[key & 0xFFFFFFFF], np.int32(-(key >> 32)).view(np.float32)
+            if other == NO_ITEM:
+                continue
             for lane in range(LANES):
                 weight = cosine if room[lane] > 0 else np.float32(0)
                 top[lane] += weight * votes[other, lane]

@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
-from recdiv.arrays import FloatArray, IntArray, divide
+from recdiv.arrays import FloatArray, IntArray
 from recdiv.compiling import compiled
 from recdiv.errors import check_choice
 from recdiv.models.base import Model, is_built_in
@@ -44,7 +44,21 @@ def predicted_rating(
     mean: FloatArray, numerator: FloatArray, denominator: FloatArray
 ) -> FloatArray:
     """The mean plus the voters' weighted deviations (Eq. 2); the mean if the weights sum to 0."""
-    return mean + divide(numerator, denominator, zero=ROUNDING)
+    return mean + quotient(numerator, denominator)
+
+
+def quotient(top: FloatArray, bottom: FloatArray) -> FloatArray:
+    """top / bottom, or 0 where bottom is 0 but for rounding. NumPy's masks are slow here."""
+    top, bottom = np.broadcast_arrays(top, bottom)
+    result = np.array(top, np.result_type(top, np.float32), order="C")
+    _divide_in_place(result.ravel(), np.ascontiguousarray(bottom, result.dtype).ravel())
+    return result
+
+
+@compiled
+def _divide_in_place(top: FloatArray, bottom: FloatArray) -> None:
+    for i in range(len(top)):
+        top[i] = top[i] / bottom[i] if abs(bottom[i]) > np.float32(ROUNDING) else np.float32(0)
 
 
 def nearest(

@@ -11,7 +11,7 @@ from recdiv.data.dataset import Dataset
 from recdiv.errors import RecdivError, check_choice, check_number
 from recdiv.models.base import Model, is_built_in
 from recdiv.models.triangle import area, chain, clusters, sides
-from recdiv.products import columns, product
+from recdiv.products import columns, product, row_major
 
 SHARED_CELLS = 30_000_000  # 240 MB of side a
 
@@ -139,7 +139,7 @@ class Triangle(Model):
 
     def _overlaps(self, users: IntArray) -> IntArray:
         seen = self.data.seen
-        return product(seen, columns(seen, users)).T.astype(np.int64, order="C")
+        return row_major(product(seen, columns(seen, users)).T).astype(np.int32)
 
     def _cluster(self, target: int, common: IntArray) -> tuple[IntArray, IntArray, int]:
         others = self._active[self._active != target]
@@ -151,7 +151,7 @@ class Triangle(Model):
 
     def _chain(self, target: int, common: IntArray) -> chain.Chain:
         others, cluster, own = self._cluster(target, common)
-        members = np.append(others[cluster == own], target)
+        members = np.append(others.compress(cluster == own), target)
         return chain.transitions(self._history, self.data.seen.indptr, members, self.data.n_items)
 
     def _side_a(self, users: IntArray) -> FloatArray:
@@ -177,9 +177,9 @@ class Triangle(Model):
         return a, np.broadcast_to(b, a.shape), c
 
     def _area(self, a: FloatArray, b: FloatArray, c: FloatArray) -> FloatArray:
-        areas, reached = np.zeros(a.shape), (a > 0) | self.keep_unreached
-        sides = np.array([side[reached] for side in (a, b, c)])
+        areas, reached = np.zeros(a.shape), np.flatnonzero((a > 0) | self.keep_unreached)
+        sides = np.array([side.ravel().take(reached) for side in (a, b, c)])
         parts = np.array_split(sides, 1 + sides.size // 65_536, axis=1)  # to stay in the cache
         found = [area.corrected_area(a, b, c, self.correction) for a, b, c in parts]
-        areas[reached] = np.concatenate(found)
+        areas.ravel()[reached] = np.concatenate(found)
         return areas

@@ -23,7 +23,7 @@ def user_category_weight(seen: Sparse, categories: Sparse) -> FloatArray:
     """
     in_category = (seen @ categories).toarray()
     share = divide(in_category, seen.sum(axis=1)[:, None])
-    return share @ categories.T / categories.sum(axis=1)
+    return np.ascontiguousarray(share @ categories.T) / categories.sum(axis=1)
 
 
 def to_unit_range(side: FloatArray) -> FloatArray:
