@@ -11,15 +11,19 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import psutil
+from ours import pools
 from shapes import generate
 
 import recdiv as rd
+
+Rows = list[dict[str, Any]]
 
 HERE = Path(__file__).parent
 SCRATCH = tempfile.TemporaryDirectory()
@@ -28,23 +32,28 @@ RECDIV = [sys.executable, "-m", "recdiv"]
 SHAPES = {  # users, items, ratings
     "many users": (30_000, 1_000, 150_000),
     "many items": (1_000, 40_000, 150_000),
-    "quarter": (17_500, 10_000, 2_500_000),
-    "half": (35_000, 10_000, 5_000_000),
-    "ML-10M's size": (70_000, 10_000, 10_000_000),
+    "10 million": (70_000, 10_000, 10_000_000),
 }
-PEER_JOBS = {
-    "user kNN": ["PCF", "UBCF", "UBCF(neighbours=40, denominator='positive')"],
+LIST_JOBS = {  # the peers, and our models
+    "item kNN": (["implicit", "irspack"], ["IICF"]),
+    "user kNN": (["irspack"], ["UBCF", "PCF"]),
+    "EASE": (["irspack"], ["EASE"]),
+    "MMR": (["pyversity"], ["MMR", "DiversityMatched"]),
+    "DPP": (["pyversity"], ["DPP"]),
+}
+RATING_JOBS = {
+    "user kNN": ["PCF", "UBCF(neighbours=40, denominator='positive')"],
     "item kNN": ["IICF(neighbours=40)"],
     "EASE": ["EASE"],
     "MF": ["SVD"],
 }
 
 
-def measure(*command: object, cache_name: str = "") -> dict[str, float]:
+def measure(*command: object, **variables: str) -> dict[str, float]:
     """Wall seconds and the peak memory of a process and its children, and any JSON it ends on."""
     print(*command, file=sys.stderr)
     with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryFile("w+") as out:
-        environment = os.environ | {"RECDIV_CACHE": str(FOLDER / (cache_name or empty))}
+        environment = os.environ | {"RECDIV_CACHE": empty} | variables
         start, peak, looked = time.perf_counter(), 0, 0.0
         process = psutil.Popen([*map(str, command)], stdout=out, env=environment)
         while process.poll() is None:
@@ -74,46 +83,58 @@ def ours(job: str, data: str, model: str) -> dict[str, float]:
     return measure(sys.executable, HERE / "ours.py", job, pickled(data), model)
 
 
-def table(header: list[str], rows: Iterable[list[object]]) -> None:
+def table(header: list[str], rows: Rows) -> None:
     print()
-    for row in [header, ["---"] * len(header), *rows]:
-        cells = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row)
+    for line in [
+        header,
+        ["---"] * len(header),
+        *([row.get(h, "") for h in header] for row in rows),
+    ]:
+        cells = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in line)
         print("|", " | ".join(cells), "|", flush=True)
 
 
-def peers() -> None:
-    parts = rd.Protocol().train_test(rd.load("ml-1m"))
-    for part, name in zip(parts, ["train", "test"], strict=True):
+@cache
+def peers_folder() -> Path:
+    """The split and the pools that our own jobs use, as files."""
+    data = rd.load("ml-1m")
+    for part, name in zip(next(rd.folds(data)), ["train", "test"], strict=True):
         part.to_frame()[["user", "item", "rating"]].to_csv(FOLDER / f"{name}.csv", index=False)
-    rows: list[list[object]] = []
-    for job, models in PEER_JOBS.items():
+    _, pool, relevance = pools(data)
+    vectors = {"relevance": relevance.astype(np.float32), "genres": data.genres.astype(np.float32)}
+    np.savez(FOLDER / "pools.npz", pools=pool, **vectors)
+    return FOLDER
+
+
+def race(job: str, script: str, libraries: list[str], our_job: str, names: list[str]) -> Rows:
+    """Each peer's figures, and then ours with their lead over the fastest."""
+    command = peer_python(), HERE / script
+    theirs = {name: measure(*command, name, job, peers_folder()) for name in libraries}
+    fastest = min(found["seconds"] for found in theirs.values())
+    rows = [{"job": job, "who": name} | found for name, found in theirs.items()]
+    for model in names:
+        found = ours(our_job, "ml-1m", model)
+        rows.append({"job": job, "who": f"`{model}`", "lead": fastest / found["seconds"]} | found)
+    return rows
+
+
+def lists() -> None:
+    rows = []
+    for job, (libraries, names) in LIST_JOBS.items():
+        our_job = "reranking" if libraries == ["pyversity"] else "lists"
+        rows += race(job, "list_peers.py", libraries, our_job, names)
+    table(["job", "who", "seconds", "lead", "added", "fit"], rows)
+
+
+def ratings() -> None:
+    rows = []
+    for job, names in RATING_JOBS.items():
         libraries = ["LensKit", "Cornac"] + ["Surprise"] * (job != "EASE")
-        theirs = {
-            name: measure(peer_python(), HERE / "peers.py", name, job, FOLDER) for name in libraries
-        }
-        fastest = min(found["seconds"] for found in theirs.values())
-        for name, found in theirs.items():
-            rows.append(
-                [
-                    job,
-                    name,
-                    found["seconds"],
-                    "",
-                    "",
-                    "" if job == "EASE" else found["rmse"],
-                    found["GB"],
-                ]
-            )
-        for model in models:
-            found = ours("like peers", "ml-1m", model)
-            ahead = f"{fastest / found['seconds']:.1f}× / {fastest / found['one pass']:.1f}×"
-            error = "" if job == "EASE" else found["rmse"]
-            rows.append(
-                [job, f"`{model}`", found["seconds"], found["one pass"], ahead, error, found["GB"]]
-            )
-    table(["Job", "Who", "Seconds", "In one pass", "Ahead of the fastest", "RMSE", "GB"], rows)
+        rows += race(job, "peers.py", libraries, "ratings", names)
+    table(["job", "who", "seconds", "lead", "rmse"], rows)
 
 
+@cache
 def peer_python() -> Path:
     """The peers' interpreter: the one given, or that of an environment made for them."""
     if ARGUMENTS.peers:
@@ -125,67 +146,62 @@ def peer_python() -> Path:
     return python
 
 
-def wide() -> None:
-    names = ["sample", "ml-1m", "many users", "many items"]
+def models() -> None:
+    names = ["sample", "ml-1m", "anime", "movietweetings", "many users", "many items"]
     rows = []
     for model in rd.MODELS:
-        folds = [ours("pcf fold", name, model) for name in names]
-        links = ours("triangle fold", "ml-1m", model)["seconds"]
-        commands = [
-            measure(*RECDIV, "recommend", "--dataset", name, "--model", model, "--format", "csv")
-            for name in names[:2]
-        ]
-        peak = max(found["GB"] for found in folds)
-        rows.append(
-            [model, *(f["seconds"] for f in folds), links, *(c["wall"] for c in commands), peak]
-        )
-    table(["Model", *names, "ml-1m, triangle", "command, sample", "command, ml-1m", "GB"], rows)
-    by_data = [ours("metrics", name, "SVD") for name in names]
-    metrics = [name for name in by_data[0] if name not in ("wall", "GB")]
-    table(["Metric, ms", *names], ([m, *(round(1e3 * t[m]) for t in by_data)] for m in metrics))
-    rerankers = ["EASE", "DiversityMatched", "MMR", "Calibrated"]
-    table(
-        ["Everyone's lists", *names],
-        ([m, *(ours("reranking", n, m)["seconds"] for n in names)] for m in rerankers),
-    )
+        suitable = [name for name in names if (model, name) != ("Triangle", "anime")]
+        rows.append({"model": model} | {n: ours("fold", n, model)["seconds"] for n in suitable})
+    table(["model", *names], rows)
 
 
 def large() -> None:
-    names = ["quarter", "half", "ML-10M's size"]
-    rows = []
-    for model in rd.MODELS:
-        folds = [ours("pcf fold", name, model) for name in names]
-        growth = (folds[2]["seconds"] / folds[0]["seconds"]) ** 0.5
-        rows.append([model, *(found["seconds"] for found in folds), growth, folds[2]["GB"]])
-    table(["Model", *names, "Growth a doubling", "GB"], rows)
+    names = ["PCF", "IICF", "SVD", "MassDiffusion", "Triangle", "EASE", "DiversityMatched"]
+    table(
+        ["model", "seconds", "GB"], [{"model": m} | ours("lists", "10 million", m) for m in names]
+    )
 
 
 def book() -> None:
     build = [*RECDIV, "build", "--out", FOLDER / "site"]
     papers = ["--dataset", "ml-1m", "-p", "second_dataset", "ml-100k"]
     runs = {
-        "The book on the sample": measure(*build, cache_name="sample"),
-        "Again, with another α": measure(*build, "--alpha", 0.35, cache_name="sample"),
-        "The book on the papers' data": measure(*build, *papers),
+        "The sample, first run": measure(*build, NUMBA_CACHE_DIR=str(FOLDER / "for-book")),
+        "The sample": measure(*build),
+        "The published data": measure(
+            *build, *papers, "-p", "other_datasets", "anime,movietweetings"
+        ),
+        "Anime": measure(*build, "--dataset", "anime"),
+        "MovieTweetings": measure(*build, "--dataset", "movietweetings"),
     }
-    table(["Run", "Seconds", "GB"], ([name, r["wall"], r["GB"]] for name, r in runs.items()))
+    table(["run", "wall", "GB"], [{"run": name} | found for name, found in runs.items()])
+
+
+def chapters() -> None:
+    """Each notebook by itself on the sample, with no cache, its kernel's start included."""
+    papermill = sys.executable, "-m", "papermill", "--no-progress-bar", "--log-level", "ERROR"
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    rows = [
+        {"page": page.stem} | measure(*papermill, page, FOLDER / "out.ipynb", PATH=path)
+        for page in sorted((HERE.parent / "book").rglob("[!.]*.ipynb"))
+    ]
+    table(["page", "wall"], sorted(rows, key=lambda row: -row["wall"]))
 
 
 def commands() -> None:
-    load = "import time, recdiv; load = recdiv.load; t = time.perf_counter(); load('ml-1m');"
-    report = "print('{\"wall\": %f}' % (time.perf_counter() - t))"
-    runs = {
-        "`recdiv --help`": measure(*RECDIV, "--help"),
-        "`load('ml-1m')`": measure(sys.executable, "-c", load + report),
-        "`recdiv recommend --user 1`": measure(*RECDIV, "recommend", "--user", 1),
-        "`recdiv evaluate`": measure(*RECDIV, "evaluate"),
-        "`recdiv evaluate --dataset ml-1m`": measure(*RECDIV, "evaluate", "--dataset", "ml-1m"),
-    }
-    table(["Run", "Seconds"], ([name, found["wall"]] for name, found in runs.items()))
+    lines = ["--help", "recommend --user 1", "evaluate"]
+    lines += [f"{line} --dataset ml-1m" for line in lines[1:]]
+    rows = []
+    for number, line in enumerate(lines):
+        fresh = {"NUMBA_CACHE_DIR": str(FOLDER / f"compiled-{number}")}
+        first, later = (measure(*RECDIV, *line.split(), **fresh)["wall"] for _ in range(2))
+        rows.append({"command": f"`recdiv {line}`", "first run": first, "later": later})
+    table(["command", "first run", "later"], rows)
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (peers, commands, book, wide, large)}
+    parts = lists, ratings, models, large, commands, chapters, book
+    sections = {section.__name__: section for section in parts}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=sections, help="default: all")
     parser.add_argument("--python", default="python3.13", help="makes the peers' environment")
