@@ -58,6 +58,8 @@ def interval(
     """Such as "0.725 (0.720 to 0.731)". `kind` may be "%"."""
     if np.isnan(mean):
         return "undefined"
+    if places is None and abs(mean) >= 1e7:
+        return f"{interval(mean / 1e6, low / 1e6, high / 1e6)} million"
     if places is None:  # enough to show which side of 0 each end is on
         places = column_decimals(np.array([mean, low, high]) * (1000 if kind == "%" else 1))
     mean_text, low_text, high_text = (f"{x:z,.{places}{kind}}" for x in (mean, low, high))

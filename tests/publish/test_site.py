@@ -92,7 +92,7 @@ def test_the_chapter_on_alpha_keeps_its_released_names(name):
 
 def test_both_explorers_respond(visit):
     (page,) = [page for page in PAGES if page.endswith("explorers")]
-    alpha, lists = visit(f"{page}.html").locator("div.explorer").all()
+    lists, alpha = visit(f"{page}.html").locator("div.explorer").all()
     before = alpha.inner_text(), lists.inner_text()
     alpha.locator("input[type=range]").first.press("End")
     lists.locator("select").first.select_option(index=1)

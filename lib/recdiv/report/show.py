@@ -107,7 +107,7 @@ def table(
 
 def download(frame: pd.DataFrame, name: str, what: str) -> None:
     """Offer a table that is too long to show, as `results/NAME.csv` on the site."""
-    _html(f"<p>{what}, in a table of {len(frame):,} rows on the book's site:</p>", name, frame)
+    _html(f"<p>{what}: {len(frame):,} rows, which the site offers as a file.</p>", name, frame)
 
 
 def results(

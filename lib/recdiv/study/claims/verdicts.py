@@ -154,7 +154,8 @@ class Claim:
                 estimate = comparison.estimate(each, reading)
                 rows.append((each.data.name, comparison, estimate, comparison.outcome(estimate)))
             if "Random" in each.models and self._is_about_lists:
-                weak |= {m: None for m in self.models if not beats_random(m, each, reading)}
+                models = (model for model in self.models if model != "Random")
+                weak |= {m: None for m in models if not beats_random(m, each, reading)}
         obstacle = f"It is about {self.release}, which this run lacks." if self.release else ""
         return Finding(self, reading, rows, tuple(weak), "" if rows else obstacle)
 
