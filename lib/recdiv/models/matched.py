@@ -18,7 +18,7 @@ from recdiv.models.forecast import Forecast
 from recdiv.models.reranking import Reranker
 
 STRENGTHS = (0.5, 0.4, 0.3, 0.2, 0.1, 0.05, 0.02)  # beyond the first, lists gain no more
-KEPT = 0.98  # of the base model's nDCG
+KEPT, KEPT_BY_EACH = 0.98, 0.97  # of the base model's nDCG
 TRIAL_USERS, TRIAL_LENGTH = 8192, 20
 FORESEEING = ("forecast", "crowd")  # these targets leave out the self-pairs that Eq. 6 counts
 PRICES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0)  # raised in stages, so that cheap swaps are spent first
@@ -36,7 +36,8 @@ class DiversityMatched(Reranker):
     Args:
         strength: 0 keeps the base model's lists; 1 cares only for the target. For a forecast, None
             fits the base model a second time, without each user's last fifth, and takes the most
-            up to 0.5 that keeps 98% of its nDCG on that fifth. For other targets None is 0.3.
+            up to 0.5 that keeps 98% of its nDCG on that fifth, and 97% in each quarter of the
+            users by length of history. For other targets None is 0.3.
         target: a "forecast" of the diversity of what the user will choose next; their "own"
             history's (Eq. 5); a number; or, as controls, the "crowd" median of what all users
             chose last, which is the best single target, or the histories' "common" mean.
@@ -76,14 +77,16 @@ class DiversityMatched(Reranker):
         trial.goal = self.forecast.rehearsal
         users = random_stream(self.seed, "trial").permutation(np.flatnonzero(wanted.user_degree))
         users = np.sort(users[:TRIAL_USERS])
+        quarters = np.array_split(np.argsort(data.user_degree[users], kind="stable"), 4)
 
-        def quality(model: Model) -> float:
+        def quality(model: Model) -> FloatArray:
             hits = true_positives(model.ranked(users, TRIAL_LENGTH)[0], wanted, users)
-            return ndcg(hits, wanted.user_degree[users]).value
+            by_user = ndcg(hits, wanted.user_degree[users]).terms
+            return np.array([by_user.sum(), *(by_user[quarter].sum() for quarter in quarters)])
 
-        enough = KEPT * quality(trial.scorer)
+        enough = np.array([KEPT, *[KEPT_BY_EACH] * 4]) * quality(trial.scorer)
         for trial.strength_used in STRENGTHS:
-            if not quality(trial) < enough:
+            if (quality(trial) >= enough).all():
                 return trial.strength_used
         return 0.0
 
