@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: book test paper verify site pdf lab assignments benchmark
+.PHONY: book test paper verify site pdf lab assignments lectures benchmark
 
 book: .venv/.with-book
 	$(BIN)/recdiv build $(ARGS)
@@ -23,6 +23,9 @@ assignments: .venv/.with-course
 	export PATH="$(CURDIR)/$(BIN):$$PATH" && cd course && for folder in source/*/; do \
 		nbgrader generate_assignment --force "$$(basename "$$folder")" || exit 1; \
 	done
+
+lectures: .venv/.with-course
+	$(BIN)/python course/lectures/build.py $(ARGS)
 
 benchmark: .venv/.with-book
 	$(BIN)/python benchmarks/run.py $(ARGS)
