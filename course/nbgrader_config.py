@@ -1,50 +1,47 @@
 """The course's settings. book/reference/teaching.md is the instructor's guide."""
 
+import sys
 from pathlib import Path
-from textwrap import wrap
-from typing import Any
 
-from nbformat import NotebookNode
-from nbformat.v4 import new_output
-from nbgrader.preprocessors import ClearHiddenTests
-from nbgrader.utils import is_grade, is_solution
+sys.path.append(str(Path(__file__).resolve().parent))
 
-COURSE = Path(__file__).resolve().parent
-
-
-def require_seed(**_: Any) -> None:
-    """Stop before grading, rather than record zeros. nbgrader ignores a hook's other errors."""
-    seed = COURSE / "seed.txt"
-    if not seed.is_file() or not seed.read_bytes().strip():
-        raise SystemExit(f"The hidden tests need a seed: write any secret text in {seed}")
-
-
-def hide_tests(notebook: NotebookNode, resources: dict) -> tuple[NotebookNode, dict]:
-    """Outputs go too: a traceback quotes hidden tests, and a student may print their inputs."""
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            is_test = is_grade(cell) and not is_solution(cell)
-            cell.outputs = [
-                new_output(
-                    "error",
-                    ename=output.ename,
-                    traceback=wrap(f"{output.ename}: {output.evalue}" if is_test else output.ename),
-                )
-                for output in cell.outputs
-                if output.output_type == "error"
-            ]
-    return ClearHiddenTests().preprocess(notebook, resources)
-
+import grading
+import handout
+from nbgrader import preprocessors
+from nbgrader.converters import GenerateAssignment
 
 c = get_config()  # noqa: F821  (nbgrader provides it)
 c.CourseDirectory.course_id = "recdiv"
-c.CourseDirectory.root = str(COURSE)
-c.Autograde.pre_convert_hook = require_seed
-c.Execute.timeout = 180  # seconds a cell: room for Numba's first compilation on a slow machine
-c.OverwriteCells.add_missing_cells = True
-c.OverwriteCells.missing_cell_notification = "# Cell {cell_id} was missing, and is restored.\n\n"
+c.CourseDirectory.root = str(handout.COURSE)
+c.CourseDirectory.ignore = [".*", "*.pyc", "__pycache__", "feedback", "checks.py"]
+
+c.GenerateAssignment.preprocessors = [
+    handout.stand_alone,
+    *GenerateAssignment.preprocessors.default(),
+]
+
+c.Autograde.pre_convert_hook = grading.begin
+c.Autograde.exporter_class = grading.Rebuilder
+c.Autograde.autograde_preprocessors = [
+    grading.Run,
+    grading.drop_plumbing,
+    preprocessors.LimitOutput,
+    preprocessors.SaveAutoGrades,
+    preprocessors.AssignLatePenalties,
+    preprocessors.CheckCellMetadata,
+]
+c.Execute.timeout = 120  # seconds a cell: twice what students are told, for Numba's first compiling
+c.Execute.error_on_timeout = {
+    "ename": "TooSlow",
+    "evalue": "This cell was stopped after the time limit. Is there a loop that never ends?",
+    "traceback": ["TooSlow: this cell was stopped after the time limit."],
+}
+
+c.GenerateFeedback.force = True  # or a page would keep the marks that it was first written with
 c.GenerateFeedback.preprocessors = [
-    "nbgrader.preprocessors.GetGrades",
-    hide_tests,
+    preprocessors.GetGrades,
+    grading.hide_tests,
     "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
 ]
+
+c.ExportApp.plugin_class = grading.Grades
