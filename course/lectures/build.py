@@ -1,4 +1,4 @@
-"""Build the slides, worksheets, quizzes and answer sheets, with the published results or your own."""
+"""Build the slides, worksheets, quizzes and answers, with the published results or your own."""
 
 import io
 import re

@@ -22,7 +22,10 @@ revealjs_html_theme = "revealjs-simple"
 revealjs_style_theme = "white"
 revealjs_css_files = ["slides.css"]
 revealjs_notes_from_comments = True
-revealjs_script_plugins = [{"name": "RevealNotes", "src": "revealjs/plugin/notes/notes.js"}]
+revealjs_script_plugins = [
+    {"name": "RevealNotes", "src": "revealjs/plugin/notes/notes.js"},
+    {"name": "RevealZoom", "src": "revealjs/plugin/zoom/zoom.js"},
+]
 revealjs_script_conf = """{
     width: 1280, height: 720, margin: 0.06, center: false, hash: true, slideNumber: "c/t",
     controls: false, transition: "none", pdfSeparateFragments: false, scrollActivationWidth: null

@@ -2,7 +2,7 @@
 
 A figure or table is labelled with its data. That is the run's main data set, unless `of` says
 otherwise: `papers` for the one or two on which the triangle paper was tested, `small` for the
-smaller of those, some words, or None for a drawing that uses no data.
+smaller of those, some words, or None for no name.
 """
 
 import base64
@@ -72,7 +72,9 @@ class Site:
         for column in estimates:
             places = digits.get(column) if isinstance(digits, Mapping) else digits
             ends = frame[[column, f"{column} low", f"{column} high"]].to_numpy()
-            shown[column] = [_small_brackets(interval(*each, places)) for each in ends]
+            shown[column] = [
+                _small_brackets(interval(m, low, high, places)) for m, low, high in ends
+            ]
         markup = table_html(shown.rename(columns={"index": ""}), digits, False)
         return self._labelled("table", markup, "95% intervals in brackets" * bool(estimates), of)
 
@@ -94,8 +96,8 @@ class Site:
         """One number, with its interval if it has one."""
         values = self._pick(self._read(name), [row], name).squeeze(axis=0)
         mean = self._pick(values, [column], name).item()
-        ends = (values.get(f"{column} {end}", mean) for end in ("low", "high"))
-        return plain(interval(mean, *ends, digits))
+        low, high = (values.get(f"{column} {end}", mean) for end in ("low", "high"))
+        return plain(interval(mean, low, high, digits))
 
     def _file(self, name: str) -> bytes:
         if name not in self.files:
