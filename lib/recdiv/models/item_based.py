@@ -95,7 +95,7 @@ class IICF(Neighbourhood):
         by_item = Votes.around(data.user_mean[data.user], data).transposed()
 
         def remember(items: IntArray) -> None:
-            cosine, _ = pearson(by_item, items)
+            cosine = pearson(by_item, items)
             cosine[items, np.arange(len(items))] = 0
             keys = sort_keys(cosine, self.tie_order, above=0.0)
             remembered[items, : keys.shape[1]] = keys[:, :size]

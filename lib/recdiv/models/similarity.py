@@ -38,51 +38,51 @@ class Votes:
         return Sparse((values, self.deviation.indices, self.deviation.indptr), self.deviation.shape)
 
 
-def pearson(votes: Votes, block: IntArray) -> tuple[FloatArray, FloatArray]:
-    """Eq. 1, and the number of common items on which it rests."""
+def common_items(votes: Votes, block: IntArray) -> FloatArray:
+    """How many items two users have both rated."""
+    return product(votes.rated, columns(votes.rated, block))
+
+
+def pearson(votes: Votes, block: IntArray) -> FloatArray:
+    """The correlation over common items: Eq. 1."""
 
     def panel(some: slice) -> FloatArray:
-        both = np.empty((2, votes.deviation.shape[0], LANES), np.float32)
-        _pearson(cells(votes.deviation), padded(columns(votes.deviation, block[some])), both)
-        return both
+        result = np.empty((votes.deviation.shape[0], LANES), np.float32)
+        _pearson(cells(votes.deviation), padded(columns(votes.deviation, block[some])), result)
+        return result
 
-    correlation, common = by_panel(panel, len(block))
-    return correlation, common
+    return by_panel(panel, len(block))
 
 
 @compiled(fastmath={"contract"})
-def _pearson(votes: Cells, block: FloatArray, out: FloatArray) -> None:
-    # Four matrix products in one. A missing rating is 0 in `block`, so it adds to no sum.
+def _pearson(votes: Cells, block: FloatArray, result: FloatArray) -> None:
+    # Three matrix products in one. A missing rating is 0 in `block`, so it adds to no sum.
     starts, item, deviation = votes
-    covariance, common = registers(block), registers(block)
-    their_spread, own_spread = registers(block), registers(block)
+    covariance, their_spread, own_spread = registers(block), registers(block), registers(block)
     for row in range(len(starts) - 1):
         for lane in range(LANES):
-            covariance[lane], their_spread[lane], own_spread[lane], common[lane] = 0, 0, 0, 0
+            covariance[lane], their_spread[lane], own_spread[lane] = 0, 0, 0
         for cell in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             theirs, at = deviation[cell], item[cell]
             for lane in range(LANES):
                 own = block[at, lane]
-                rated = np.float32(np.float32(own).view(np.int32) != 0)
+                is_common = np.float32(own).view(np.int32) != 0
                 covariance[lane] += theirs * own
-                their_spread[lane] += theirs * theirs * rated
+                their_spread[lane] += theirs * theirs if is_common else np.float32(0)
                 own_spread[lane] += own * own
-                common[lane] += rated
         for lane in range(LANES):
             spread = np.sqrt(their_spread[lane] * own_spread[lane])
-            out[0, row, lane] = covariance[lane] / spread if spread > 0 else np.float32(0)
-        for lane in range(LANES):
-            out[1, row, lane] = common[lane]
+            result[row, lane] = covariance[lane] / spread if spread > 0 else np.float32(0)
 
 
-def pearson_on_common_means(votes: Votes, block: IntArray) -> tuple[FloatArray, FloatArray]:
+def pearson_on_common_means(votes: Votes, block: IntArray) -> FloatArray:
     """Eq. 1 with each mean taken over the two users' common items, as Surprise does.
 
     Nearly equal sums are subtracted here. They are exact if `votes` are whole or half stars, and
     the subtraction is then exact in double precision.
     """
     own, own_rated = columns(votes.deviation, block), columns(votes.rated, block)
-    common = product(votes.rated, own_rated).astype(float)
+    common = common_items(votes, block).astype(float)
     their_sum = product(votes.deviation, own_rated).astype(float)
     own_sum = product(votes.rated, own).astype(float)
 
@@ -94,11 +94,10 @@ def pearson_on_common_means(votes: Votes, block: IntArray) -> tuple[FloatArray, 
     own_spread = spread(product(votes.rated, own**2), own_sum)
     covariance = common * product(votes.deviation, own) - their_sum * own_sum
     correlation = divide(covariance, np.sqrt(their_spread * own_spread))
-    return np.where(common == 2, np.sign(correlation), correlation).astype(np.float32), common
+    return np.where(common == 2, np.sign(correlation), correlation).astype(np.float32)
 
 
-def cosine(votes: Votes, block: IntArray) -> tuple[FloatArray, FloatArray]:
-    """The cosine on what was rated, whatever the rating, and the number of common items."""
-    common = product(votes.rated, columns(votes.rated, block))
+def cosine(votes: Votes, block: IntArray) -> FloatArray:
+    """The cosine on what was rated, whatever the rating."""
     degree = np.diff(votes.rated.indptr).astype(np.float32)
-    return divide(common, np.sqrt(degree[:, None] * degree[block])), common
+    return divide(common_items(votes, block), np.sqrt(degree[:, None] * degree[block]))

@@ -19,7 +19,7 @@ from recdiv.models.neighbours import (
     nearness_rank,
     predicted_rating,
 )
-from recdiv.models.similarity import Votes, cosine, pearson, pearson_on_common_means
+from recdiv.models.similarity import Votes, common_items, cosine, pearson, pearson_on_common_means
 from recdiv.products import product, sum_rows
 
 CONTROLS = (None, "shuffled", "constant")
@@ -96,11 +96,12 @@ class UBCF(Neighbourhood):
     def rating_similarity(self, users: IntArray) -> FloatArray:
         """Every user (rows) against each of `users` (columns), by their ratings alone."""
         correlation = pearson if self.means == "overall" else pearson_on_common_means
-        measure = cosine if self.by_ratings == "cosine" else correlation
-        similarity, common = measure(self.by_user, users)
+        similarity = (cosine if self.by_ratings == "cosine" else correlation)(self.by_user, users)
         if self.by_ratings == "weighted":
-            similarity *= np.minimum(common, FULL_TRUST) / FULL_TRUST
-        return similarity * (common >= self.min_common) if self.min_common > 1 else similarity
+            similarity *= np.minimum(common_items(self.by_user, users), FULL_TRUST) / FULL_TRUST
+        if self.min_common > 1:
+            similarity *= common_items(self.by_user, users) >= self.min_common
+        return similarity
 
     def combine(self, by_ratings: FloatArray, users: IntArray) -> FloatArray:
         """What a model adds to the similarity by ratings. UBCF adds nothing."""
