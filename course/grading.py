@@ -21,6 +21,7 @@ from submissions import Assignment, NotGraded
 
 from recdiv.text import printable, to_csv
 
+PADDING = "<style>.dataframe td, .dataframe th {padding: 2px 8px; text-align: right}</style>"
 PERSON = ["last_name", "first_name", "email"]
 MARKS = ["raw_score", "late_submission_penalty", "score", "max_score"]
 COLUMNS = ["assignment", "duedate", "timestamp", "student_id", *PERSON, *MARKS, "note"]
@@ -71,8 +72,13 @@ class Run(Execute):
         return cell, resources
 
 
-def drop_plumbing(notebook: NotebookNode, resources: dict) -> tuple[NotebookNode, dict]:
+def tidy(notebook: NotebookNode, resources: dict) -> tuple[NotebookNode, dict]:
+    """For Formgrader, which would show all of checks.py, and run a table's columns together."""
     notebook.cells = [cell for cell in notebook.cells if cell.id not in PLUMBING]
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            if "text/html" in output.get("data", {}):
+                output.data["text/html"] += PADDING
     return notebook, resources
 
 

@@ -99,7 +99,10 @@ def rank() -> None:
     _write(pd.concat(boards, names=["board", None]).droplevel(1), COURSE / "leaderboard.csv")
     (COURSE / "leaderboard.html").write_text(page(boards, problems), encoding="utf-8")
 
-    # For the instructor's eyes only: a suspicion does not belong on the class's page.
+    # For the instructor's eyes only: real names and suspicions do not belong on the class's page.
+    for folder in sorted(COURSE.glob("submitted/*/")):
+        if folder.name not in entries:
+            problems.setdefault(folder.name, "no file of this name in entries")
     for row in np.flatnonzero(of_ease > TOO_GOOD):
         problems[names[row]] = f"{of_ease[row]:.1f} times EASE's nDCG: check what it was fitted on"
     for name, problem in problems.items():
@@ -111,8 +114,7 @@ def read_entries(train: rd.Dataset) -> tuple[dict[str, rd.Lists], dict[str, str]
     """The lists that can be scored, and what is wrong with the others, each by its name."""
     paths = pd.Series(sorted(ENTRIES.glob("[!.]*")), dtype=object)
     files = dict(list(paths.groupby([path.stem for path in paths])))
-    students = sorted(folder.name for folder in COURSE.glob("submitted/*/"))
-    entries, problems = {}, {name: "no file in entries" for name in students if name not in files}
+    entries, problems = {}, {}
     for name, (path, *more) in files.items():
         try:
             if more:
@@ -125,13 +127,13 @@ def read_entries(train: rd.Dataset) -> tuple[dict[str, rd.Lists], dict[str, str]
 
 def full_lists(path: Path, train: rd.Dataset) -> rd.Lists:
     """Nobody may leave out the difficult users, whom the diversity error would then skip."""
-    lists = rd.Lists(path).for_fold(0, 1)
+    lists = rd.Lists(path, "The file").for_fold(0, 1)
     listed, _ = copy(lists).fit(train).ranked(np.arange(train.n_users), LENGTH)
     short = (listed >= 0).sum(axis=1) < np.minimum(LENGTH, train.n_items - train.user_degree)
     if short.any():
         raise rd.RecdivError(
-            f"{short.sum()} of the users have fewer than {LENGTH} items, "
-            f"such as {train.users[short][0]}"
+            f"Lists of fewer than {LENGTH} items: {short.sum()}, "
+            f"such as that of user {train.users[short][0]}"
         )
     return lists
 

@@ -24,7 +24,7 @@ c.Autograde.pre_convert_hook = grading.begin
 c.Autograde.exporter_class = grading.Rebuilder
 c.Autograde.autograde_preprocessors = [
     grading.Run,
-    grading.drop_plumbing,
+    grading.tidy,
     preprocessors.LimitOutput,
     preprocessors.SaveAutoGrades,
     preprocessors.AssignLatePenalties,

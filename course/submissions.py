@@ -50,7 +50,10 @@ class Assignment:
         return next((clue for clue in clues if clue in self.cells), None)
 
     def recognises(self, notebook: NotebookNode) -> bool:
-        """Whether it has most of our tests, or most of our answer cells."""
+        """Whether it has most of our tests or answer cells, and no test of another version."""
+        ids = {cell.metadata.get("nbgrader", {}).get("grade_id", "") for cell in notebook.cells}
+        if any(id.startswith("test-") for id in ids - self.tests):
+            return False
         found = set(map(self.origin, notebook.cells))
         return any(2 * len(found & ids) > len(ids) for ids in (self.tests, self.answers))
 

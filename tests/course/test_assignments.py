@@ -133,8 +133,16 @@ def test_hidden_tests_say_that_they_need_a_seed(work):
     assert all("need a seed" in failure for failure in failures.values())
 
 
-def test_the_model_answers_on_filtering_describe_its_tables(work):
+def test_a_wrong_pearson_does_not_spoil_the_later_tables(work, cells, capsys):
+    unguarded = answers.changed(cells["pearson"].source, *answers.UNGUARDED)
+    run = work("1-filtering", {"pearson": unguarded}, whole=True).names
+    assert "Step 1 has a mistake" in capsys.readouterr().out
+    assert run.measured.high["Eq. 2 as printed"] < 0
+
+
+def test_the_model_answers_on_filtering_describe_its_tables(work, capsys):
     run = work("1-filtering", whole=True).names
+    assert "has a mistake" not in capsys.readouterr().out
     assert run.tuning["MAE"].idxmin() == 1
     assert run.best_damping >= 100
     assert run.tuning["median voters"].is_monotonic_increasing

@@ -20,13 +20,12 @@ FAULTS = {
     "markup": f"unknown user id '{MARKUP}'",
     "no-rank": "rank",
     "old-ids": "unknown user id",
-    "easy-users": "1 of the users have fewer than 20 items",
-    "short": "671 of the users have fewer than 20 items",
+    "easy-users": "fewer than 20 items: 1, such as that of user u1",
+    "short": "fewer than 20 items: 671",
     "seen": "training ratings",
     "repeats": "twice",
     "picture": "picture",
     "twice": "both twice.csv and twice.txt",
-    "absent": "no file in entries",
 }
 
 
@@ -161,7 +160,7 @@ def test_matching_needs_accuracy(ranked):
 
 
 @pytest.mark.parametrize("name", FAULTS)
-def test_a_bad_or_missing_file_is_named(ranked, course, name):
+def test_a_bad_file_is_named(ranked, course, name):
     (line,) = [line for line in ranked.log.splitlines() if line.startswith(f"{name}: ")]
     assert FAULTS[name] in line.removeprefix(f"{name}: ")
     assert f"<li>{html.escape(line)}</li>" in ranked.page
@@ -175,7 +174,9 @@ def test_names_and_text_stay_text(ranked):
     assert ranked.page.count("<td>EASE (baseline)</td>") == 4
 
 
-def test_only_the_instructor_is_told_of_a_suspect_entry(ranked):
+def test_only_the_instructor_is_told_of_a_missing_or_suspect_entry(ranked):
+    assert "absent: no file" in ranked.log
+    assert "absent" not in ranked.page
     (line,) = [line for line in ranked.log.splitlines() if "times EASE's" in line]
     assert line.startswith("cheat: ")
     assert "times EASE" not in ranked.page

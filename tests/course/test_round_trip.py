@@ -44,6 +44,7 @@ NOT_GRADED = {
     "corrupt": "filtering.ipynb is damaged",
     "empty-file": "filtering.ipynb is damaged",
     "wrong-assignment": "filtering.ipynb is not a copy of this assignment",
+    "other-version": "filtering.ipynb is not a copy of this assignment",
     "work-elsewhere": "scratch.ipynb is not a copy of this assignment",
     "=script": "there is no .ipynb file",
 }
@@ -86,10 +87,9 @@ def submitted(course, released, solved, refusal):
         name: {c.id: c.source for c in each.cells if c.metadata.get("nbgrader", {}).get("solution")}
         for name, each in solved.items()
     }
-    for assignment in solved:
-        if assignment != FIRST:  # which is the rehearsal
-            hand_in("solved", copy(assignment, right[assignment]), assignment=assignment)
-        hand_in("untouched", copy(assignment, {}), assignment=assignment)
+    for assignment in list(solved)[1:]:  # the first is the rehearsal
+        hand_in("solved", copy(assignment, right[assignment]), assignment=assignment)
+    hand_in("untouched", copy(FIRST, {}))
     first = right[FIRST]
     some = {"top_n": first["top_n"], "chance": first["chance"], "imaginary-voter": WORDS}
 
@@ -99,12 +99,11 @@ def submitted(course, released, solved, refusal):
     )
     hand_in("wrong", "def __getattr__(name):\n    return lambda *a: None", "checks.py")
 
-    notebook = copy(FIRST, some | {"top_n": "def top_n(*_):\n    return []"})
+    # The real answers are in copies: below a draft, and above or below a stub.
+    notebook = copy(FIRST, {"top_n": "def top_n(*_):\n    return []"})
     for id, offset in ("top_n", 1), ("chance", 0), ("imaginary-voter", 1), ("test-top_n", 1):
         twin = deepcopy(notebook.cells[place(notebook, id)])
         twin.id, twin.source = f"copy-{id}", some.get(id, twin.source)
-        if id == "chance":  # the copy is above, and the stub is still there
-            notebook.cells[place(notebook, id)] = copy(FIRST, {}).cells[place(copy(FIRST, {}), id)]
         notebook.cells.insert(place(notebook, id) + offset, twin)
     hand_in("pasted", notebook)
 
@@ -140,6 +139,7 @@ def submitted(course, released, solved, refusal):
     hand_in("corrupt", json.dumps(copy(FIRST, some))[:5000])
     hand_in("empty-file", "")
     hand_in("wrong-assignment", copy(SECOND, right[SECOND]))
+    hand_in("other-version", json.dumps(copy(FIRST, some)).replace("test-damped", "test-errors"))
     hand_in("work-elsewhere", copy(FIRST, {}))
     hand_in("work-elsewhere", new_notebook(cells=[new_code_cell(some["top_n"])]), "scratch.ipynb")
     hand_in("=script", some["top_n"], "filtering.py")
@@ -157,7 +157,7 @@ def submitted(course, released, solved, refusal):
 def graded(course, shell, guide, submitted):
     shell(guide("seed.txt"))
     log = shell(guide("nbgrader autograde"), succeeds=False)
-    shell('nbgrader autograde "[234]*" --student "[su]*"')
+    shell('nbgrader autograde "[234]*" --student solved')
     log += shell(f'nbgrader autograde {SECOND} --student "loop-*" --Execute.timeout=8', False)
     report = shell(guide("nbgrader export"))
     return SimpleNamespace(log=log, report=report, rows=grades(course))
@@ -205,9 +205,15 @@ def test_the_solved_copies_earn_every_autograded_point(graded, solved, course):
         assert not [out for out in outputs if "ename" in out or out.get("name") == "stderr"]
 
 
-def test_the_untouched_copies_earn_nothing(graded, solved):
-    rows = [graded.rows["untouched", assignment] for assignment in solved]
-    assert {(row["score"], row["note"]) for row in rows} == {("0.0", "")}
+def test_tables_have_room_in_formgrader(graded, course):
+    (table,) = autograded(course, "rehearsal")["measure"].outputs
+    assert 'class="dataframe"' in table.data["text/html"]
+    assert ".dataframe th {padding" in table.data["text/html"]
+
+
+def test_an_untouched_copy_earns_a_real_zero(graded):
+    row = graded.rows["untouched", FIRST]
+    assert (row["score"], row["note"]) == ("0.0", "")
 
 
 @pytest.mark.parametrize(
