@@ -21,4 +21,5 @@ def read_lists(source: str | Path | pd.DataFrame, encoding: str | None = None) -
     for column, other in [("item", "rank"), ("rank", "item")]:
         table.refuse(lists.drop(columns=other).duplicated(), column, "comes twice in a user's list")
     table.refuse(lists["rank"] % 1 > 0, "rank", "is not a whole number")
+    table.refuse(lists["rank"].abs() > 2**53, "rank", "is too large")
     return lists[list(table.found)].astype({"rank": int})

@@ -55,7 +55,7 @@ class Lists(Model):
         self.listed = Sparse((from_the_end.to_numpy(np.float32), cell), data.seen.shape)
         if seen := self.listed.multiply(data.seen).count_nonzero():
             raise RecdivError(
-                f"{self.name} lists {seen:,} items that are in their users' training ratings: make "
+                f"{self.name} lists items from their users' training ratings ({seen:,}): make "
                 "the lists from recdiv.folds (recdiv split), and leave out what a user has seen"
             )
         return self
