@@ -18,6 +18,7 @@ def test_a_file_and_a_frame(tmp_path):
     [
         ("user,rank,item\n1,first,5", "line 2: rank 'first' is not a number"),
         ("user,rank,item\n1,0.93,5", "line 2: rank '0.93' is not a whole number"),
+        ("user,rank,item\n1,1e30,5", "line 2: rank .1e30. is too large"),
         ("user,rank,item\n1,1,5\n2,1,5\n1,2,5", "line 4: item '5' comes twice"),
         ("user,rank,item,fold\n1,1,5,0\n1,1,6,0", "line 3: rank '1' comes twice"),
         ("user,item\n1,5", "no rank column among 'user', 'item'; correct the header"),
