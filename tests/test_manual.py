@@ -52,9 +52,8 @@ def test_the_other_examples_run(page):
 
 
 def test_the_api_page_names_every_export_setting_and_metric():
-    words = set(
-        re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", (MANUAL / "api.md").read_text("utf-8"))))
-    )
+    in_code_font = re.findall(r"`[^`\n]+`", (MANUAL / "api.md").read_text("utf-8"))
+    words = set(re.findall(r"\w+", " ".join(in_code_font)))
     classes = [getattr(rd, name) for name in [*rd.MODELS, "Protocol"]]
     settings = {name for kind in classes for name in inspect.signature(kind).parameters}
     assert {*rd.__all__, *settings, *METRICS} - words == set()

@@ -71,6 +71,8 @@ def test_each_verdict_is_that_of_the_evidence_in_its_chapter(claim, published):
     evidence = published(claim.chapter, f"evidence-{claim.id}", 0)
     assert tuple(rows.index) == claim.readings
     for reading, row in rows.iterrows():
-        outcomes = evidence.loc[evidence["reading"].fillna(reading) == reading, "outcome"]
+        outcomes = evidence.loc[
+            evidence["reading"].isna() | evidence["reading"].eq(reading), "outcome"
+        ]
         counts = [(outcomes == "holds").sum(), (outcomes == "reversed").sum(), len(outcomes)]
         assert counts == row[["holding", "reversed", "comparisons"]].tolist()

@@ -79,7 +79,7 @@ class IICF(Neighbourhood):
             votes, rated = (padded(columns(m, users[some])) for m in (deviation, self.data.seen))
             sums = np.empty((2, len(keys), LANES), np.float32)
             voting = np.where(
-                rated.any(axis=1)[self.tie_order], self.tie_order.astype(int), NO_ITEM
+                rated.any(axis=1).take(self.tie_order), self.tie_order.astype(int), NO_ITEM
             )
             _first_votes(keys, voting, votes, rated, self.neighbours or VOTERS, sums)
             return sums

@@ -97,7 +97,7 @@ def _or_none(given: Any) -> Any:
 
 def _check_size(data: Dataset) -> None:
     sizes = data.n_users, np.count_nonzero(data.item_degree), len(data), data.is_link().sum()
-    for (what, least), size in zip(LEAST.items(), sizes, strict=True):
+    for (what, least), size in zip(LEAST.items(), np.array(sizes), strict=True):
         if size < least:
             raise RecdivError(
                 f"the book needs {least} {what} or more, and {data.name} has {size}: "
