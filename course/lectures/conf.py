@@ -7,6 +7,8 @@ from sphinx.application import Sphinx
 
 extensions = ["myst_parser", "sphinx_revealjs"]
 myst_enable_extensions = ["attrs_block", "colon_fence", "dollarmath", "substitution"]
+# Left unset, this is a default that Sphinx changes in place, for every later build in the process.
+source_suffix = {".md": "markdown"}
 templates_path = ["templates"]
 html_copy_source = False
 html_permalinks = False

@@ -99,3 +99,13 @@ def test_names_never_overlap_however_crowded_the_points(spread):
     assert len(boxes) == len(places)
     assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))
     assert not any(box.count_contains(ax.transData.transform(places)) for box in boxes)
+
+
+def test_a_name_keeps_off_a_curve_that_leaves_its_point():
+    figure, ax = figures.panels()
+    (curve,) = ax.plot([0.5, 0.7, 0.9], [0.5, 0.48, 0.52])
+    ax.set(xlim=(0, 1), ylim=(0, 1))
+    label_points(ax, {"Calibrated": (0.5, 0.5)}, figures.colour)
+    figure.draw_without_rendering()
+    path = ax.transData.transform_path(curve.get_path())
+    assert not path.intersects_bbox(ax.texts[0].get_window_extent(), filled=False)

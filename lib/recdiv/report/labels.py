@@ -1,4 +1,4 @@
-"""Naming the points of a plot so that no name covers another."""
+"""Naming the points of a plot so that no name covers another, or a line."""
 
 from collections.abc import Callable
 from typing import Any
@@ -27,11 +27,10 @@ def label_points(
     ways = np.tile(np.column_stack([np.cos(turns), np.sin(turns)]), (24, 1))
     reach = np.repeat(5.5 + 6 * np.arange(24), len(turns))[:, None]
     centres, halves = dots, np.full_like(dots, 3.5)  # the boxes that are taken
-    for whisker in ax.lines:
-        tips = ax.transData.transform(whisker.get_xydata()) / per_point
-        if len(tips) == 2 and np.isfinite(tips).all():
-            centres = np.vstack([centres, tips.mean(axis=0)])
-            halves = np.vstack([halves, np.ptp(tips, axis=0) / 2 + 0.3])
+    for drawn in ax.lines:  # in short pieces, or a slanting line would take its whole box
+        path = ax.transData.transform(drawn.get_path().interpolated(6).vertices) / per_point
+        pieces = np.diff(path, axis=0) / 2
+        centres, halves = np.vstack([centres, path[1:] - pieces]), np.vstack([halves, abs(pieces)])
     apart = np.linalg.norm(dots[:, None] - dots, axis=2)
     for index in np.argsort(-(apart < 30).sum(axis=1), kind="stable"):  # the crowded choose first
         name, dot = list(points)[index], dots[index]
