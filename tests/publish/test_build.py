@@ -16,7 +16,7 @@ from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 import recdiv as rd
-from recdiv.publish import book, notebooks
+from recdiv.publish import book, execute, notebooks
 from recdiv.publish import build as building
 from recdiv.publish.build import build, build_stored, refresh
 from recdiv.publish.execute import running_order
@@ -397,3 +397,13 @@ def test_the_wheel_builds_its_book_outside_the_checkout(tmp_path):
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "installed")}
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
     assert list(tmp_path.glob("out/html/results/*.csv"))
+
+
+@pytest.mark.parametrize(
+    ("cores", "free", "n_ratings", "lanes"),
+    [(8, 64e9, 100_000, 3), (2, 64e9, 100_000, 2), (8, 1.5e9, 100_000, 1), (8, 3e9, 1_000_000, 2)],
+)
+def test_only_as_many_notebooks_run_at_once_as_fit(monkeypatch, cores, free, n_ratings, lanes):
+    monkeypatch.setattr(execute, "thread_count", lambda: cores)
+    monkeypatch.setattr(execute, "available_memory", lambda: free)
+    assert execute.lane_count(n_ratings) == lanes

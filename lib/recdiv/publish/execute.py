@@ -23,7 +23,7 @@ from recdiv.errors import RecdivError
 from recdiv.publish import notebooks
 from recdiv.publish.book import LANDING_PAGE
 
-MOST_LANES = 3  # keeps a build within 2 GB on the sample and 4 GB on MovieLens 1M
+MOST_LANES = 3  # more would cost memory, and mostly wait for the same experiments
 # Fails in a kernel where a notebook has replaced a function of the package.
 RESET = "from recdiv.study.cache import is_patched\nassert not is_patched()\n%reset -f"
 NOT_TESTED = """from recdiv.report import show
@@ -55,7 +55,7 @@ class Kernel(AsyncKernelManager):
 
 
 def lane_count(n_ratings: int) -> int:
-    bytes_per_kernel = 500_000_000 + 700 * n_ratings
+    bytes_per_kernel = 700_000_000 + 700 * n_ratings
     room = available_memory() // bytes_per_kernel
     return max(1, min(thread_count(), MOST_LANES, int(room)))
 
@@ -114,7 +114,8 @@ def execute(
     ):
         # Neither the reader's IPython start-up files nor stray modules in their folder take part.
         isolated = {"IPYTHONDIR": profile, "PYTHONSAFEPATH": "1", "RECDIV_THREADS": str(threads)}
-        variables = os.environ | isolated | {"RECDIV_BUILD": "1"} | environment
+        lean = {"MALLOC_ARENA_MAX": "2"}  # or glibc keeps the freed memory of every past thread
+        variables = lean | os.environ | isolated | {"RECDIV_BUILD": "1"} | environment
         try:
             for lane in as_completed([pool.submit(run_lane) for _ in range(lanes)]):
                 lane.result()
