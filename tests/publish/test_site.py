@@ -39,6 +39,9 @@ FAULTS = r"""() => {
                 || getComputedStyle(box, "::before").content.includes("Scroll sideways");
             return isCut && !hasCue && !box.closest("mjx-container");
         }).map((box) => `cut off with no cue: ${box.textContent.trim().slice(0, 60)}`),
+        ...all("article .verdict, .prev-next-title")
+            .filter((box) => box.getBoundingClientRect().right > innerWidth)
+            .map((box) => `out of sight: ${box.textContent}`),
         ...(document.documentElement.scrollWidth > innerWidth ? ["scrolls sideways"] : []),
     ];
 }"""
