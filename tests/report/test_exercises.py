@@ -23,6 +23,7 @@ from recdiv.report.exercises import check, mark
         (0, 1e-12),
         (" ann ", "Ann"),
         (True, np.True_),
+        (168_000, 168_169.0),
     ],
 )
 def test_an_answer_that_is_right_to_its_digits_passes(answer, expected):

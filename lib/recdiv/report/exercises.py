@@ -1,5 +1,6 @@
 """The self-check under an exercise."""
 
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -49,5 +50,5 @@ def mark(answer: Any, expected: Any) -> str:
 def _half_unit(number: float) -> float:
     if number == 0 or not np.isfinite(number):
         return 0
-    typed = 10.0 ** -len(np.format_float_positional(number).partition(".")[2])
+    typed = 10.0 ** int(Decimal(str(number)).normalize().as_tuple().exponent)  # its last digit
     return min(typed, max(0.01, 10 ** (np.floor(np.log10(abs(number))) - 1))) / 2
